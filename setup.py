@@ -2,7 +2,7 @@
 
 import runpy
 
-from setuptools import setup
+from setuptools import find_packages, setup
 from setuptools.command.build_py import build_py
 
 
@@ -12,4 +12,7 @@ class BuildWithFaceModels(build_py):
         super().run()
 
 
-setup(cmdclass={"build_py": BuildWithFaceModels})
+setup(
+    packages=[*find_packages(include=["seqfer*"]), "seqfer.cli", "seqfer.models"],
+    cmdclass={"build_py": BuildWithFaceModels},
+)

@@ -9,14 +9,14 @@ import pandas as pd
 from common import data_folder, percent, print_header, print_row, tuning_subjects
 
 import seqfer
-from seqfer.datasets.layouts import read_dataset
-from seqfer.datasets.tracking import track_dataset
-from seqfer.methods import recipe_for
-from seqfer.output.scores import Evaluation
-from seqfer.progress import no_progress
-from seqfer.rebuild.ferplus_faces import portraits_and_votes
-from seqfer.rebuild.recipe import default_datasets
-from seqfer.training import shipped_net, train_on
+from seqfer.learning.datasets.layouts import read_dataset
+from seqfer.learning.datasets.tracking import track_dataset
+from seqfer.learning.default.net import crops_and_votes
+from seqfer.learning.default.recipe import default_datasets
+from seqfer.learning.evaluation.scores import Evaluation
+from seqfer.learning.registry import recipe_for
+from seqfer.learning.training import shipped_net, train_on
+from seqfer.support.progress import no_progress
 
 CROSS_VALIDATED = {
     "CK+": ("ckplus", {}),
@@ -51,8 +51,8 @@ def main() -> None:
     print(f"\nRAVDESS by sex: men {accuracy(predictions[men])}, women {accuracy(predictions[~men])}")
     tracked = track_dataset(read_dataset(data / "ferplus"))
     for split in ("validation", "test"):
-        portraits, votes = portraits_and_votes(tracked, split)
-        right = shipped_net().logits(portraits).argmax(axis=1) == votes.argmax(axis=1)
+        crops, votes = crops_and_votes(tracked, split)
+        right = shipped_net().logits(crops).argmax(axis=1) == votes.argmax(axis=1)
         print(f"The appearance net on FER+ {split}, {len(right)} faces: {percent(right.mean())}")
     scores = seqfer.evaluate(data / "ferplus", model=seqfer.load_model())
     print(

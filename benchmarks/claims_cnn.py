@@ -16,18 +16,18 @@ from common import data_folder, lead, percent, print_header, print_row, tuning_s
 from sklearn.linear_model import LogisticRegression
 from sklearn.svm import SVC
 
-from seqfer.datasets.dataset import EXPRESSIONS, Dataset, Sample
-from seqfer.datasets.layouts import read_dataset
-from seqfer.datasets.tracking import track_dataset
 from seqfer.face.track import Track
 from seqfer.features.neutral import NEUTRAL
 from seqfer.features.steps.chain import run
+from seqfer.learning.datasets.dataset import EXPRESSIONS, Dataset, Sample
+from seqfer.learning.datasets.layouts import read_dataset
+from seqfer.learning.datasets.tracking import track_dataset
 from seqfer.learning.estimators.elm import standardising
-from seqfer.learning.folds import deal_folds
-from seqfer.learning.pipelines import fit_classifier, fit_steps
+from seqfer.learning.evaluation.folds import deal_folds
+from seqfer.learning.fitting.pipelines import fit_classifier, fit_steps
 from seqfer.methods.cnn_mcf_elm import LAYERS, METHOD, turned
-from seqfer.progress import no_progress
-from seqfer.threads import one_thread_each
+from seqfer.support.progress import no_progress
+from seqfer.support.threads import one_thread_each
 
 NET, ELM = (estimator for _, estimator in METHOD.pipeline.steps)
 RIVALS = {"ELM": ELM, "Softmax": LogisticRegression(C=10, max_iter=300), "SVM": SVC(C=100, gamma=0.2)}
@@ -83,7 +83,7 @@ def contest(training: Clips, test: Clips, rests: bool) -> Iterator[tuple[str, np
     """Each classifier's name, its verdicts, and the rows and seconds that it was fitted with."""
     rows, targets = training_rows(training, rests)
     net, features = fit_steps([NET], rows, targets, np.ones(len(rows)))
-    tested = run(net, np.array([track.portraits[-1].ravel() for _, track in test]))
+    tested = run(net, np.array([track.crops[-1].ravel() for _, track in test]))
     scale = standardising(features)  # as the ELM does for itself
     features, tested = scale(features), scale(tested)
     every = slice(None)
@@ -102,8 +102,8 @@ def contest(training: Clips, test: Clips, rests: bool) -> Iterator[tuple[str, np
 
 def training_rows(clips: Clips, rests: bool) -> tuple[np.ndarray, np.ndarray]:
     """Last frames, and first frames as neutral where clips start at rest; mirrored, and then turned."""
-    labelled = [(track.portraits[-1], sample.label) for sample, track in clips]
-    labelled += [(track.portraits[0], NEUTRAL) for _, track in clips if rests]
+    labelled = [(track.crops[-1], sample.label) for sample, track in clips]
+    labelled += [(track.crops[0], NEUTRAL) for _, track in clips if rests]
     faces, labels = zip(*labelled, strict=True)
     rows = np.concatenate([faces, np.flip(faces, axis=2)]).reshape(2 * len(faces), -1)
     rows = np.vstack([rows, *turned(rows)])

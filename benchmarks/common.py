@@ -38,7 +38,7 @@ def lead(right: Sequence[bool], rival_right: Sequence[bool], people: Sequence[st
     """In points, with its 95% interval, of one set of answers over another to the same samples."""
     import pandas as pd
 
-    from seqfer.output.scores import interval_of
+    from seqfer.learning.evaluation.scores import interval_of
 
     gains = pd.Series(right).astype(int).to_numpy() - pd.Series(rival_right).astype(int).to_numpy()
     figures = gains.mean(), *interval_of(pd.Series(gains), pd.Series(list(people)))

@@ -10,7 +10,7 @@ import pandas as pd
 from common import data_folder, percent, print_header, print_row
 
 import seqfer
-from seqfer.face.pose import DIRECTIONS
+from seqfer.measures.head import DIRECTIONS
 
 TRAINING_PHOTOS, DRAWS = 30, 5
 

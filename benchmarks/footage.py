@@ -17,14 +17,14 @@ from staged import Episode, Staged, is_complete, posed_video, spoken_video
 
 import seqfer
 from seqfer.analysis import Analysis
-from seqfer.datasets.dataset import Dataset
-from seqfer.datasets.layouts import read_dataset
 from seqfer.features.neutral import NEUTRAL
-from seqfer.methods import recipe_for
-from seqfer.progress import no_progress
-from seqfer.rebuild.recipe import default_datasets
-from seqfer.threads import one_thread_each
-from seqfer.training import shipped_net, train_on
+from seqfer.learning.datasets.dataset import Dataset
+from seqfer.learning.datasets.layouts import read_dataset
+from seqfer.learning.default.recipe import default_datasets
+from seqfer.learning.registry import recipe_for
+from seqfer.learning.training import shipped_net, train_on
+from seqfer.support.progress import no_progress
+from seqfer.support.threads import one_thread_each
 from seqfer.video.picture import Frame, Picture
 from seqfer.video.reader import Video
 

@@ -4,11 +4,11 @@ from dataclasses import replace
 
 from common import data_folder, percent, print_header, print_row
 
-from seqfer.datasets.dataset import Dataset, Sample
-from seqfer.datasets.layouts import read_dataset
-from seqfer.evaluation import Trial
-from seqfer.methods import recipe_for
-from seqfer.progress import no_progress
+from seqfer.learning.datasets.dataset import Dataset, Sample
+from seqfer.learning.datasets.layouts import read_dataset
+from seqfer.learning.evaluation.evaluate import Trial
+from seqfer.learning.registry import recipe_for
+from seqfer.support.progress import no_progress
 
 
 def last_three_frames(ckplus: Dataset) -> Dataset:

@@ -23,7 +23,7 @@ from seqfer.live.decoder import LiveDecoder
 from seqfer.live.rows import RowWriter
 from seqfer.live.session import Session
 from seqfer.live.sources import Replay
-from seqfer.threads import one_thread_each
+from seqfer.support.threads import one_thread_each
 from seqfer.video.picture import Frame
 from seqfer.video.stills import open_footage
 

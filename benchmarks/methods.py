@@ -10,13 +10,13 @@ from common import data_folder, lead, percent, print_header, print_row, tuning_s
 from sklearn.decomposition import PCA
 from sklearn.pipeline import make_pipeline
 
-from seqfer.datasets.layouts import read_dataset
-from seqfer.evaluation import Trial
 from seqfer.features.linear import Linear
+from seqfer.learning.datasets.layouts import read_dataset
 from seqfer.learning.estimators.freezing import centred, frozen
-from seqfer.methods import in_order, kind_of, recipe_for
-from seqfer.output.scores import Evaluation
-from seqfer.progress import no_progress
+from seqfer.learning.evaluation.evaluate import Trial
+from seqfer.learning.evaluation.scores import Evaluation
+from seqfer.learning.registry import in_order, kind_of, recipe_for
+from seqfer.support.progress import no_progress
 
 CLAIMS = [("fernet-2", "fernet-3"), ("lbp-svm", "gabor-svm")]
 

@@ -11,13 +11,13 @@ from staged import is_complete, posed_video, spoken_video
 
 import seqfer
 from seqfer.analysis import Analysis
-from seqfer.datasets import ckplus, ferplus, ravdess
-from seqfer.datasets.dataset import Dataset, Sample
-from seqfer.datasets.tracking import track_dataset
 from seqfer.face.geometry import fit_head, mean_face
 from seqfer.features.parts import STATES, momentary_states
+from seqfer.learning.datasets import ckplus, ferplus, ravdess
+from seqfer.learning.datasets.dataset import Dataset, Sample
+from seqfer.learning.datasets.tracking import track_dataset
 from seqfer.live.decoder import LiveDecoder
-from seqfer.threads import one_thread_each
+from seqfer.support.threads import one_thread_each
 from seqfer.video.picture import Frame, Picture
 from seqfer.video.reader import Video
 

@@ -121,7 +121,7 @@ def outputs(bench: Bench, options: tuple[str, ...]) -> Iterator[Row]:
 
 
 def decode_and_encode(video: Path) -> Timing:
-    from seqfer.output.overlay.movie import ENCODING
+    from seqfer.export.overlay.movie import ENCODING
 
     recipe, start, start_cpu = RECIPES["720p"], time.perf_counter(), time.process_time()
     with tempfile.TemporaryFile() as file, av.open(file, "w", "mp4") as output:

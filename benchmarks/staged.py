@@ -9,8 +9,8 @@ from typing import NamedTuple
 import cv2
 import numpy as np
 
-from seqfer.datasets.ckplus import read_landmarks
-from seqfer.datasets.dataset import FRAMES_PER_SECOND, Sample
+from seqfer.learning.datasets.ckplus import read_landmarks
+from seqfer.learning.datasets.dataset import FRAMES_PER_SECOND, Sample
 from seqfer.video.picture import Frame, Picture
 from seqfer.video.reader import Video
 
@@ -49,8 +49,8 @@ def posed_video(samples: Sequence[Sample], seed: int) -> Staged:
         episodes.append(Episode(sample.label, begins / FRAMES_PER_SECOND, ends / FRAMES_PER_SECOND))
 
     def frames() -> Iterator[Frame]:
-        luck = np.random.default_rng(seed)
-        phases, noise = luck.uniform(0, 2 * np.pi, 4), luck.normal(0, 3, (980, 640)).astype(np.int16)
+        rng = np.random.default_rng(seed)
+        phases, noise = rng.uniform(0, 2 * np.pi, 4), rng.normal(0, 3, (980, 640)).astype(np.int16)
         pictures = {file: cv2.imread(str(file), cv2.IMREAD_GRAYSCALE) for file in set(files)}
         for number, file in enumerate(files):
             time = number / FRAMES_PER_SECOND
@@ -58,7 +58,7 @@ def posed_video(samples: Sequence[Sample], seed: int) -> Staged:
             motion = cv2.getRotationMatrix2D((320, 240), 6 * turn, 0.9 + 0.07 * zoom)
             motion[:, 2] += 25 * x, 12 * y
             moved = cv2.warpAffine(pictures[file], motion, (640, 480), borderMode=cv2.BORDER_REPLICATE)
-            noisy = cv2.add(moved, noise[luck.integers(500) :][:480], dtype=cv2.CV_8U)
+            noisy = cv2.add(moved, noise[rng.integers(500) :][:480], dtype=cv2.CV_8U)
             yield Frame(number, time, Picture.from_array(noisy))
 
     return Staged(str(samples[0].subject), frames, episodes)

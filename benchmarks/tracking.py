@@ -11,12 +11,12 @@ import pandas as pd
 from common import SAMPLE, data_folder, percent, print_header, print_row, tuning_subjects
 from staged import is_complete, spoken_video, true_landmarks
 
-from seqfer.datasets import ckplus, ravdess
 from seqfer.face.follower import KEYFRAME_SECONDS
 from seqfer.face.geometry import fit_head
 from seqfer.face.pose import Poses
 from seqfer.face.tracker import Tracker, track_one_face
-from seqfer.threads import one_thread_each
+from seqfer.learning.datasets import ckplus, ravdess
+from seqfer.support.threads import one_thread_each
 from seqfer.video.picture import Frame, Picture
 from seqfer.video.reader import Video
 from seqfer.video.stills import Stills
@@ -118,14 +118,14 @@ def search() -> None:
     faces = [(read(file), Poses.of(track)) for file in photos()[::8] if (track := track_one_face(Video(file)))]
     faces = [(pixels, pose.boxes[0, 2]) for pixels, pose in faces if np.abs(pose.angles).max() < 25]
     room = cv2.resize(next(iter(Video(SAMPLE))).picture.whole(640, 360)[:, :260], (1920, 1080))
-    empty, luck = Picture.from_array(room), np.random.default_rng(0)
+    empty, rng = Picture.from_array(room), np.random.default_rng(0)
     print_header("Face width in 1080p", "Faces", "Found", "Median delay, s", "Longest delay, s")
     for width in 40, 60, 100, 150, 300:
         delays = []
         for pixels, own_width in faces:
             face = cv2.resize(pixels, None, fx=width / own_width, fy=width / own_width, interpolation=cv2.INTER_AREA)
-            scene, before = room.copy(), luck.integers(1, 84)
-            y, x = luck.integers(np.subtract(room.shape[:2], face.shape[:2]).clip(1))
+            scene, before = room.copy(), rng.integers(1, 84)
+            y, x = rng.integers(np.subtract(room.shape[:2], face.shape[:2]).clip(1))
             scene[y : y + len(face), x : x + len(face)] = face[:1080, :1920]
             if seen := sightings(framed([empty] * before + [Picture.from_array(scene)] * 95, 30)):
                 delays.append((seen[0][1] - before) / 30)

@@ -6,7 +6,7 @@ from typing import Annotated, Any
 import typer
 
 import seqfer
-from seqfer.errors import require_choice
+from seqfer.support.errors import require_choice
 
 from .analyze_messages import print_study, print_video, warn_about
 from .options import Jobs, Landmarker, ModelFile, Quiet, Scheduler
@@ -84,7 +84,7 @@ def _one(
 ) -> None:
     from seqfer.study.settings import checked_settings
     from seqfer.study.single import analyze_single
-    from seqfer.workers import Workers
+    from seqfer.support.workers import Workers
 
     workers = Workers(jobs, scheduler)
     with progress_bar(quiet) as progress:

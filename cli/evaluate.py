@@ -8,15 +8,15 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 import seqfer
-from seqfer.errors import SeqferError, require_choice
-from seqfer.writing import require_writable, written_whole
+from seqfer.support.errors import SeqferError, require_choice
+from seqfer.support.writing import require_writable, written_whole
 
 from .options import DATASET_HELP, Features, Frontal, Labels, ModelFile, Parts, Quiet, Source
 from .terminal import print_table, progress_bar, say
 
 if TYPE_CHECKING:
-    from seqfer.output.comparison import Comparison
-    from seqfer.output.scores import Evaluation
+    from seqfer.learning.evaluation.comparison import Comparison
+    from seqfer.learning.evaluation.scores import Evaluation
 
 
 def evaluate(
@@ -50,7 +50,7 @@ def evaluate(
     """
     if plot:
         require_choice("plot format", plot.suffix.lower(), (".png", ".svg", ".pdf"))
-        import_module("seqfer.output.scores_plot")  # a missing extra is found before the work
+        import_module("seqfer.learning.evaluation.scores_plot")  # a missing extra is found before the work
     for path in filter(None, (json_file, plot)):
         require_writable(path.parent)
         if path.is_dir():

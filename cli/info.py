@@ -10,7 +10,7 @@ import seqfer
 from .terminal import say
 
 if TYPE_CHECKING:
-    from seqfer.model import Model
+    from seqfer.model.model import Model
 
 _FEATURES = {"both": "motion and appearance", "motion": "motion alone", "appearance": "appearance alone"}
 
@@ -26,22 +26,25 @@ def info(
     Example:
       seqfer info my.seqfer
     """
-    from seqfer.sequence.verdict import HYBRID, Judge
+    from seqfer.sequence.verdict import HYBRID, EnsembleClassifier
 
     model = seqfer.load_model(file)
-    judge = model.judge
+    classifier = model.classifier
     say(str(file or f"The default model of {installed_version()}, for non-commercial research only"))
     say(f"SHA-256: {model.sha256}")
     say(f"Classes: {', '.join(model.classes)}")
     say(f"Method: {model.method}")
-    parts = ", with part states" if "parts" in model.describer.channels else ""
+    parts = ", with part states" if "parts" in model.extractor.channels else ""
     say(f"Features: {_FEATURES[model.features]}{parts}, from {model.source}")
-    if isinstance(judge, Judge):
-        members = [f"HMMs with {len(judge.network.means)} states", f"a KNN with {len(judge.knn.labels):,} exemplars"]
-        members += [f"an SVM with {len(judge.svm.vectors):,} support vectors"] if judge.svm else []
-        alone = "" if judge.decider == HYBRID else f". The verdict is the {judge.decider.upper()}'s alone"
+    if isinstance(classifier, EnsembleClassifier):
+        members = [
+            f"HMMs with {len(classifier.hmm.means)} states",
+            f"a KNN with {len(classifier.knn.labels):,} exemplars",
+        ]
+        members += [f"an SVM with {len(classifier.svm.kernel.vectors):,} support vectors"] if classifier.svm else []
+        alone = "" if classifier.decider == HYBRID else f". The verdict is the {classifier.decider.upper()}'s alone"
         say(f"Members: {', '.join(members)}{alone}")
-    if net := model.describer.net:
+    if net := model.extractor.net:
         seen = "; ".join(f"{name} ({', '.join(parts)})" for name, parts in net.trained_on.items())
         say(f"Appearance net: {sum(layer.weights.size for layer in net.layers):,} weights, trained on {seen}")
     print_training_sets(model)

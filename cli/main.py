@@ -7,7 +7,7 @@ from typing import Annotated
 
 import typer
 
-from seqfer.errors import SeqferError
+from seqfer.support.errors import SeqferError
 
 from .analyze import analyze
 from .calibrate import calibrate

@@ -5,7 +5,7 @@ from .terminal import print_table
 
 def methods() -> None:
     """List the methods that train and evaluate take as --method."""
-    from seqfer.methods import in_order, kind_of, method_named, summary_of
+    from seqfer.learning.registry import in_order, kind_of, method_named, summary_of
 
     rows = []
     for name in in_order():

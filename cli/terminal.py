@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import TYPE_CHECKING
 
-from seqfer.progress import Progress, no_progress
+from seqfer.support.progress import Progress, no_progress
 
 if TYPE_CHECKING:
     from rich.console import Console

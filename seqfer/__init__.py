@@ -3,18 +3,18 @@
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
-from seqfer.errors import SeqferError
+from seqfer.support.errors import SeqferError
 
 if TYPE_CHECKING:
     from seqfer.analysis import Analysis, analyze
     from seqfer.calibration import calibrate
-    from seqfer.evaluation import evaluate
     from seqfer.labelling.merging import merge_labels
     from seqfer.labelling.sitting import label
-    from seqfer.model import Model, load_model
-    from seqfer.output.result import Result
+    from seqfer.learning.evaluation.evaluate import evaluate
+    from seqfer.learning.training import train
+    from seqfer.model.model import Model, load_model
+    from seqfer.result import Result
     from seqfer.study.run import analyze_study
-    from seqfer.training import train
 
 __all__ = [
     "Analysis",
@@ -34,16 +34,16 @@ __all__ = [
 # Imported on first use, so that `seqfer --help` need not wait for the numerical libraries.
 _HOMES = {
     "Analysis": "analysis",
-    "Model": "model",
-    "Result": "output.result",
+    "Model": "model.model",
+    "Result": "result",
     "analyze": "analysis",
     "analyze_study": "study.run",
     "calibrate": "calibration",
-    "evaluate": "evaluation",
+    "evaluate": "learning.evaluation.evaluate",
     "label": "labelling.sitting",
-    "load_model": "model",
+    "load_model": "model.model",
     "merge_labels": "labelling.merging",
-    "train": "training",
+    "train": "learning.training",
 }
 
 

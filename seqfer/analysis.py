@@ -6,36 +6,35 @@ from collections import defaultdict
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
+from decimal import Decimal
+from functools import partial
 from importlib.metadata import version
 from itertools import chain
+from numbers import Real
 from pathlib import Path
-from typing import Any
+from typing import SupportsFloat
 
 import numpy as np
+from numpy.typing import ArrayLike
 
-from seqfer.ahead import ahead, in_batches
-from seqfer.errors import SeqferError, require_choice
 from seqfer.face.choice import CHOICES, chosen_face
-from seqfer.face.geometry import mean_face
-from seqfer.face.pose import OK
-from seqfer.face.search import Spotted
-from seqfer.face.track import Track
+from seqfer.face.search import Detections
 from seqfer.face.tracker import Tracker
-from seqfer.features.channels import SHAPE, Signal, measure, shapes
-from seqfer.features.neutral import blend, seconds_each
-from seqfer.features.neutral_face import NeutralFace, NeutralSource, Span, named_neutral
-from seqfer.features.parts import Rest, part_measures
-from seqfer.features.recorder import Record, Recorder
-from seqfer.model import ModelSource, load_model
-from seqfer.output.report.album import with_album
-from seqfer.output.result import Landmarks, Result
-from seqfer.output.tables import Face, tables
-from seqfer.paths import AnyPath
-from seqfer.progress import Progress, no_progress
-from seqfer.sequence.episodes import read_face
-from seqfer.sequence.grid import grid_for
-from seqfer.threads import one_thread_each
-from seqfer.video.damage import damaged_stretches
+from seqfer.features.channels import SHAPE, shapes
+from seqfer.features.neutral_face import NeutralSource
+from seqfer.measures.declaration import Quality
+from seqfer.measures.status import OK, assess, people_spans
+from seqfer.model.model import ModelSource
+from seqfer.reading.reader import FaceReader
+from seqfer.reading.recorder import Record, Recorder
+from seqfer.report.album import with_album
+from seqfer.result import Result
+from seqfer.results.data import Landmarks
+from seqfer.results.tables import tables
+from seqfer.support.errors import SeqferError, require_choice
+from seqfer.support.paths import AnyPath
+from seqfer.support.progress import Progress, no_progress
+from seqfer.support.threads import batched, one_thread_each, prefetched
 from seqfer.video.picture import Frame, Picture
 from seqfer.video.stills import open_footage
 
@@ -69,17 +68,29 @@ def analyze(
     )
     with one_thread_each():
         # Decoding and the search for new faces run on one thread, and following the faces on this one.
-        searched = ((frame, analysis.lookout(frame)) for frame in video)
-        for frame, spotted in chain.from_iterable(ahead(in_batches(searched, _share_of_batch), _BATCHES_AHEAD)):
-            analysis.feed(frame, spotted)
+        searched = ((frame, analysis.detect(frame)) for frame in video)
+        for frame, detections in chain.from_iterable(prefetched(batched(searched, _share_of_batch), _BATCHES_AHEAD)):
+            analysis.feed(frame, detections)
             progress(video.path.name, frame.time, duration)
-        result = analysis.finish(damaged_stretches(video.damage))
+        result = analysis.finish(video.damaged_seconds)
     result.run["input"] = {"path": str(video.path), **result.run["input"], "damage": list(video.damage)}
     return replace(result, footage=video)
 
 
-def _share_of_batch(searched: tuple[Frame, Spotted]) -> float:
+def _share_of_batch(searched: tuple[Frame, Detections]) -> float:
     return max(1 / _FRAMES_IN_BATCH, searched[0].picture.planes[0].size / _PIXELS_IN_BATCH)
+
+
+def _checked_pixels(given: ArrayLike) -> np.ndarray:
+    """A copy, since the tracker keeps it and the caller may reuse the array."""
+    if hasattr(given, "convert"):  # a PIL image, whose own array may be a palette's indices or CMYK
+        given = given.convert("RGB")
+    if not hasattr(given, "__array__") and not hasattr(given, "__array_interface__"):
+        raise SeqferError(f"a frame must be an 8-bit RGB or grey array, and this is {type(given).__name__}")
+    pixels = np.asarray(given).copy()
+    if pixels.dtype != np.uint8 or pixels.ndim < 2 or pixels.shape[2:] not in ((), (3,)) or not pixels.size:
+        raise SeqferError(f"a frame must be 8-bit RGB or grey, and this is {pixels.dtype} of shape {pixels.shape}")
+    return pixels
 
 
 class Analysis:
@@ -96,35 +107,37 @@ class Analysis:
     ) -> None:
         if isinstance(neutral_of, str):
             require_choice("face", neutral_of, CHOICES)
-        self._model, self._neutral_of = load_model(model), neutral_of
-        self._neutral = named_neutral(neutral)
-        named = neutral if isinstance(neutral, str | os.PathLike) else self._neutral
+        self._reader, self._neutral_of = FaceReader(model, neutral, keep_points=keep_landmarks), neutral_of
+        named = neutral if isinstance(neutral, str | os.PathLike) else self._reader.span or neutral
         self._options = {"landmarker": landmarker, "neutral": named and str(named)}
         self._tracker = Tracker(landmarker)
-        self.lookout = self._tracker.lookout
-        describer, helper = self._model.video_describer, ThreadPoolExecutor(1)
-        self._recorders: dict[int, Recorder] = defaultdict(lambda: Recorder(describer, keep_landmarks, helper))
+        self.detect = self._tracker.detect
+        self._recorders: dict[int, Recorder] = defaultdict(
+            partial(Recorder, self._reader.record, ThreadPoolExecutor(1))
+        )
         self._times: list[float] = []
         self._finished = False
 
-    def add(self, pixels: np.ndarray, time: float) -> None:
+    def add(self, pixels: ArrayLike, time: SupportsFloat) -> None:
         """The next frame: 8-bit RGB (height, width, 3) or grey (height, width), and its time in seconds."""
-        if pixels.dtype != np.uint8 or pixels.ndim < 2 or pixels.shape[2:] not in ((), (3,)) or not pixels.size:
-            raise SeqferError(f"a frame must be 8-bit RGB or grey, and this is {pixels.dtype} of shape {pixels.shape}")
+        pixels = _checked_pixels(pixels)
+        if not isinstance(time, Real | Decimal):
+            raise SeqferError(f"a frame's time must be a number of seconds, and this is {time!r}")
+        time = float(time)
         if not self._times:
             self._first_time = time
         if not (self._times[-1] if self._times else -1) < time - self._first_time < math.inf:
             raise SeqferError(f"each frame must be later than the one before, and this one is at {time}")
-        picture = Picture.from_array(pixels.copy())  # the tracker keeps it, and the caller may reuse the array
+        picture = Picture.from_array(pixels)
         self.feed(
             Frame(len(self._times), time - self._first_time, picture.fitted(**self._size) if self._times else picture)
         )
 
-    def feed(self, frame: Frame, spotted: Spotted | None = None) -> None:
+    def feed(self, frame: Frame, detections: Detections | None = None) -> None:
         if not self._times:
             self._size = {"width": frame.picture.width, "height": frame.picture.height}
         self._times.append(frame.time)
-        for face, piece in self._tracker.feed(frame, spotted):
+        for face, piece in self._tracker.feed(frame, detections):
             self._recorders[face].add(piece)
 
     def finish(self, damaged: Sequence[tuple[float, float]] = ()) -> Result:
@@ -135,55 +148,40 @@ class Analysis:
         for number, piece in self._tracker.finish():
             self._recorders[number].add(piece)
         records = {face: recorder.finish() for face, recorder in sorted(self._recorders.items())}
-        if isinstance(span := self._neutral, Span) and not any(
-            span.holds(each.poses.times).any() for each in records.values()
-        ):
-            raise SeqferError(f"no face is seen in the neutral stretch {span}")
-        spans = {number: record.poses.boxes[:, ::2] for number, record in records.items()}
-        main = chosen_face(self._neutral_of, spans, self._size["width"])
+        reader, model = self._reader, self._reader.model
+        if reader.span and not any(reader.span.holds(each.poses.times).any() for each in records.values()):
+            raise SeqferError(f"no face is seen in the neutral stretch {reader.span}")
+        qualities = assess(records, (self._size["width"], self._size["height"]))
+        owner = self._owner_of_neutral_file(records, qualities)
         faces, notes, landmarks = [], [], {}
-        for number, record in records.items():
-            calibrated = self._neutral.as_track() if number == main and isinstance(self._neutral, NeutralFace) else None
-            face, note, neutral_shape = self._read(number, record, calibrated, damaged)
-            faces.append(face)
-            notes.append({"face": number, **note})
-            if neutral_shape is not None:
-                displacements = shapes(record.points) - neutral_shape.reshape(68, 2)
-                landmarks[number] = Landmarks(record.poses.frames, record.points[:, :, :2], displacements)
+        for face, record in records.items():
+            baseline = reader.calibrated if face == owner else None
+            if stretch := reader.stretch_mean():
+                stretch.add(record, np.ones(len(record.poses.times), bool), qualities[face].status == OK)
+                baseline = stretch.baseline()
+            columns, baseline, _ = reader.read(face, record, qualities[face], baseline, damaged)
+            faces.append(columns)
+            own_share = round(float(baseline.own_share * model.knows_neutral), 3)
+            notes.append({"face": face, "neutral": baseline.origin, "own_share": own_share})
+            if len(record.points):
+                displacements = shapes(record.points) - baseline.values[SHAPE].reshape(68, 2)
+                landmarks[face] = Landmarks(record.poses.frames, record.points[:, :, :2], displacements)
         run = {
             "seqfer": version("seqfer"),
-            "input": {"frames": len(self._times), **self._size},
-            "model": {"sha256": self._model.sha256, "method": self._model.method, "classes": self._model.classes},
+            "input": {"frames": len(self._times), **self._size, "damaged_seconds": [*map(list, damaged)]},
+            "model": {"sha256": model.sha256, "method": model.method, "classes": model.classes},
             "options": self._options,
             "faces": notes,
         }
-        return Result(*tables(np.array(self._times), faces, self._model.classes), run, landmarks)
+        return Result(*tables(np.array(self._times), faces, reader.types), run, landmarks)
 
-    def _read(
-        self, number: int, record: Record, calibrated: Track | None, damaged: Sequence[tuple[float, float]]
-    ) -> tuple[Face, dict[str, Any], np.ndarray | None]:
-        """The face's reading, how its neutral face was found, and that face's shape if points were kept."""
-        model, poses = self._model, record.poses
-        grid = grid_for(poses.frames, poses.times, damaged)
-        described = record.description.at(grid.times)
-        clear = poses.status() == OK
-        trusted = grid.marks(poses.times, clear)
-        shape = Signal(poses.times, shapes(record.points).reshape(-1, 136)) if len(record.points) else None
-        times, candidates, parts = grid.times, described, Signal(poses.times, record.parts)
-        if calibrated is not None:
-            how, times, shape = "file", calibrated.times, shape and measure(calibrated, SHAPE, None)
-            parts = Signal(times, part_measures(calibrated.points))
-            candidates, shares = model.video_describer(calibrated).at(times), np.full(len(times), 1 / len(times))
-        elif isinstance(self._neutral, Span) and (within := self._neutral.holds(poses.times)).any():
-            how, times = "stretch", poses.times[within & clear if (within & clear).any() else within]
-            candidates, shares = record.description.at(times), np.full(len(times), 1 / len(times))
-        else:
-            how, shares = "automatic", model.neutral.shares(described, seconds_each(times) * trusted)
-        # A model that knows no neutral learned from displacements off the population's face alone.
-        used = shares * model.knows_neutral
-        neutral = blend(used, candidates, model.neutral.population)
-        reading = read_face(model.judge, model.projection, grid, described, neutral, trusted)
-        face = Face(number, record, grid, reading, Rest.of(shares, parts.at(times)))
-        note = {"neutral": how, "own_share": round(float(used.sum()), 3)}
-        population = mean_face()[:, :2].ravel().astype(np.float32)
-        return face, note, None if shape is None else blend(shares, shape.at(times), population)
+    def _owner_of_neutral_file(self, records: dict[int, Record], qualities: dict[int, Quality]) -> int | None:
+        if self._reader.calibrated is None:
+            return None
+        owner = chosen_face(self._neutral_of, people_spans(records, qualities), self._size["width"])
+        if owner is None and records:
+            found = ", ".join(map(str, records))
+            raise SeqferError(
+                f"the neutral file is for the face '{self._neutral_of}', and there is none; found: {found}"
+            )
+        return owner

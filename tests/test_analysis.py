@@ -25,10 +25,10 @@ def test_the_sample_is_sad_and_then_happy(sample_result):
 
 def test_the_columns_are_those_of_the_docs(sample_result):
     votes = "hmm knn svm decided_by"
-    chances = " ".join(f"p_{name}" for name in CLASSES)
+    probabilities = " ".join(f"p_{name}" for name in CLASSES)
     reading = "frame time face status expression confidence intensity episode phase"
     pose = "x y width height yaw pitch roll head"
-    assert " ".join(sample_result.timeline) == f"{reading} {chances} {votes} {pose} speaking brows eyes mouth"
+    assert " ".join(sample_result.timeline) == f"{reading} {probabilities} {votes} {pose} speaking brows eyes mouth"
     span = "episode face expression start apex end start_frame end_frame"
     assert " ".join(sample_result.episodes) == f"{span} confidence intensity {votes}"
 

@@ -8,8 +8,8 @@ import pytest
 from sklearn import metrics
 
 import seqfer
-from seqfer import evaluation
-from seqfer.output.scores import Evaluation
+from seqfer.learning.evaluation import evaluate as evaluation
+from seqfer.learning.evaluation.scores import Evaluation
 
 
 def test_subjects_are_dealt_in_order_and_never_trained_on_when_tested(own_dataset, monkeypatch):

@@ -1,7 +1,6 @@
 import io
 import json
 import zipfile
-from dataclasses import asdict
 from pathlib import Path
 
 import numpy as np
@@ -10,9 +9,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import seqfer
-from seqfer import archive
-from seqfer.model import FORMAT_VERSION
-from seqfer.shipped import shipped
+from seqfer.model.file import FORMAT_VERSION, to_stored
+from seqfer.support import archive
+from seqfer.support.paths import shipped
 
 STORED = Path(__file__).parent / "stored"
 
@@ -30,8 +29,10 @@ def rewritten(path, change):
 def test_a_version_1_model_opens_whole_and_still_works(smiling_clip):
     model = seqfer.load_model(STORED / "model-v1.seqfer")
     with archive.opened(STORED / "model-v1.seqfer", "model", 1) as stored:
-        stored["judge"]["decider"] = "hybrid"
-        np.testing.assert_equal({"version": 1, **asdict(model)}, {**stored, "method": "hybrid"})
+        kept, read = (
+            sorted(part[key].tobytes() for part, key in arrays_in(each)) for each in (stored, to_stored(model))
+        )
+    assert kept == read and (model.method, model.classifier.decider) == ("hybrid", "hybrid")
     assert set(seqfer.analyze(smiling_clip, model=model).timeline["expression"]) == {"up"}
 
 
@@ -109,7 +110,7 @@ def arrays_in(part):
 
 
 def test_any_array_of_the_wrong_size_is_refused_on_opening(tmp_path):
-    contents = asdict(seqfer.load_model(STORED / "model-v1.seqfer"))
+    contents = to_stored(seqfer.load_model(STORED / "model-v1.seqfer"))
     places = [(part, key) for part, key in arrays_in(contents) if key != "head"]  # only training reads the head
     assert len(places) > 20
     for part, key in places:
@@ -123,7 +124,7 @@ def test_any_array_of_the_wrong_size_is_refused_on_opening(tmp_path):
 @pytest.mark.parametrize("change", [{"classes": []}, {"classes": "ab"}, {"features": "sound"}, {"source": "film"}])
 def test_a_wrong_description_is_refused_on_opening(tmp_path, change):
     archive.save(
-        tmp_path / "m", "model", FORMAT_VERSION, asdict(seqfer.load_model(STORED / "model-v1.seqfer")) | change
+        tmp_path / "m", "model", FORMAT_VERSION, to_stored(seqfer.load_model(STORED / "model-v1.seqfer")) | change
     )
     with pytest.raises(seqfer.SeqferError, match="is damaged"):
         seqfer.load_model(tmp_path / "m")

@@ -6,8 +6,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from seqfer.errors import SeqferError
-from seqfer.server import LocalServer, Response
+from seqfer.support.errors import SeqferError
+from seqfer.support.server import LocalServer, Response
 
 ROUTES = {
     "GET double": lambda request: Response.of_json(2 * int(request.query["n"])),

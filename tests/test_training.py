@@ -5,7 +5,7 @@ import pytest
 from making import write_video
 
 import seqfer
-from seqfer.datasets import tracking
+from seqfer.learning.datasets import tracking
 
 
 @pytest.mark.parametrize("features", ["both", "motion", "appearance"])

@@ -5,10 +5,9 @@ from functools import cache
 
 import numpy as np
 
-from seqfer.litert import LiteModel, resized
-from seqfer.shipped import shipped
-from seqfer.video.edges import blacken_outside
-from seqfer.video.picture import Picture, Region
+from seqfer.support.litert import LiteModel, resized
+from seqfer.support.paths import shipped
+from seqfer.video.picture import Picture, Region, blacken_outside
 
 _LEAST_LOGIT = -0.85  # a score of 0.3: MediaPipe's 0.5 misses a fifth of small faces, and Face Mesh checks each find
 MESH_MARGIN = 1.5

@@ -5,8 +5,8 @@ from dataclasses import replace
 import numpy as np
 
 from seqfer.face.flow import Flow
-from seqfer.face.geometry import MESH_TO_68, PORTRAIT_SIZE, in_bounding_square, portrait_region
-from seqfer.face.identity import Sighting, apart
+from seqfer.face.geometry import CROP_SIZE, MESH_TO_68, crop_region, in_bounding_square
+from seqfer.face.identity import Keyframe, apart
 from seqfer.face.mesh import Landmarker, find_mesh, fit_mesh
 from seqfer.face.track import Track
 from seqfer.video.picture import Frame, Region
@@ -31,7 +31,7 @@ class Follower:
     does not change, most keyframes do without the mesh.
     """
 
-    sighting: Sighting
+    keyframe: Keyframe
     """At the last keyframe."""
     region: Region
     _flow: Flow | None
@@ -50,19 +50,19 @@ class Follower:
     def start(self, frame: Frame, region: Region, least_presence: float) -> bool:
         """Whether there is a face in the region."""
         mesh, presence, self.region = find_mesh(self._landmarker, frame.picture, region)
-        self.sighting = Sighting(frame, self.region, mesh[MESH_TO_68].astype(np.float32), presence)
+        self.keyframe = Keyframe(frame, self.region, mesh[MESH_TO_68].astype(np.float32), presence)
         self._flow, self._time, self._mesh = None, frame.time, mesh
         return presence >= least_presence
 
     def first_piece(self) -> Track:
-        return self._piece(self.sighting.points[None])
+        return self._piece(self.keyframe.points[None])
 
     def advance(self, frame: Frame) -> Track | None:
         """The piece of track that this frame completes, if any. Once `ended`, this frame is not part of it."""
         step, self._time = frame.time - self._time, frame.time
         if self.ended or step > _LONGEST_FLOW_STEP or not self._keyframe_seconds:
             return self.finish()
-        key = self.sighting
+        key = self.keyframe
         if self._flow is None:
             self._flow = Flow(key.frame.picture, key.region._replace(side=key.region.side * _FLOW_VIEW), key.points)
         flowed = self._flow.advance(frame.picture)
@@ -86,16 +86,16 @@ class Follower:
         """The held frames, where flow alone puts them."""
         numbers, times, flowed = map(np.array, zip(*self._held, strict=True))
         self._held = []
-        key = self.sighting.points
+        key = self.keyframe.points
         growth = np.linalg.norm(flowed.std(axis=1), axis=1) / np.linalg.norm(key[:, :2].std(axis=0))
         points = np.dstack([flowed, growth[:, None] * key[:, 2]]).astype(np.float32)  # a nearer face is deeper too
         return Track.of_points(numbers, times, points)
 
     def _unchanged(self, frame: Frame, flowed: np.ndarray) -> Track:
-        """A keyframe that repeats the last fit's portrait and mesh."""
+        """A keyframe that repeats the last fit's crop and mesh."""
         self._held.append((frame.number, frame.time, flowed))
         piece = self._flowed_piece()
-        self.sighting = Sighting(frame, self.region, piece.points[-1], self.sighting.presence)
+        self.keyframe = Keyframe(frame, self.region, piece.points[-1], self.keyframe.presence)
         return replace(
             self._fitted, frames=piece.frames, times=piece.times, points=piece.points, key_times=piece.times[-1:]
         )
@@ -105,23 +105,23 @@ class Follower:
         if presence < 0 or apart(region, self.region) > _LONGEST_LEAP:
             return self.finish()
         path = self._blend(flowed, mesh[MESH_TO_68].astype(np.float32))
-        self.region, self.sighting, self._flow = region, Sighting(frame, region, path[-1], presence), None
+        self.region, self.keyframe, self._flow = region, Keyframe(frame, region, path[-1], presence), None
         self._mesh = mesh
         return self._piece(path)
 
     def _piece(self, path: np.ndarray) -> Track:
         """The held frames and then the last keyframe, with these points."""
-        key, held, self._held = self.sighting, self._held, []
+        key, held, self._held = self.keyframe, self._held, []
         numbers = np.array([*(number for number, _, _ in held), key.frame.number])
         times = np.array([*(time for _, time, _ in held), key.frame.time])
-        portrait = key.frame.picture.smooth_grey(portrait_region(key.points), PORTRAIT_SIZE)
+        crop = key.frame.picture.smooth_grey(crop_region(key.points), CROP_SIZE)
         mesh = in_bounding_square(self._mesh)
-        self._fitted = Track(numbers, times, path, times[-1:], portrait[None], np.array([key.presence]), mesh[None])
+        self._fitted = Track(numbers, times, path, times[-1:], crop[None], np.array([key.presence]), mesh[None])
         return self._fitted
 
     def _blend(self, flowed: np.ndarray, meshed: np.ndarray) -> np.ndarray:
         """(held + 1, 68, 3): the way from the last keyframe to this one, where flow and mesh each say it ends."""
-        start, side = self.sighting.points, self.region.side
+        start, side = self.keyframe.points, self.region.side
         drift = meshed[:, :2] - flowed
         distance = np.hypot(drift[:, :1], drift[:, 1:]) / side
         end = start + (meshed - start) * _DEPTH_PULL

@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from seqfer.shipped import shipped
+from seqfer.support.paths import shipped
 from seqfer.video.picture import Region
 
 MESH_POINTS = 468
@@ -33,7 +33,7 @@ MIRRORED = np.array([
 RIGID = np.array([0, 1, 2, 14, 15, 16, 27, 28, 29, 30, 31, 33, 35, 36, 39, 42, 45])
 """Points that expressions hardly move: the temples, the nose and the corners of the eyes."""
 
-PORTRAIT_SIZE = 64
+CROP_SIZE = 64
 _PORTRAIT_CENTRE = np.array([0.0, 0.0, 0.1])
 _PORTRAIT_SIDE = 1.65  # brow to chin, inside what FER+'s tight crops show
 
@@ -92,7 +92,7 @@ def in_bounding_square(mesh: np.ndarray) -> np.ndarray:
     return ((flat - (low + high) / 2) * (255 / (high - low).max()) + 128).T.astype(np.uint8)
 
 
-def portrait_region(points: np.ndarray) -> Region:
+def crop_region(points: np.ndarray) -> Region:
     """The upright square that the appearance net sees of a face's (68, 3) points."""
     (rotation,), (scale,), (origin,) = fit_head(points[None])
     x, y, _ = (origin + scale * (rotation @ _PORTRAIT_CENTRE)).tolist()

@@ -6,10 +6,10 @@ from typing import Protocol
 
 import numpy as np
 
-from seqfer.errors import missing_extra, require_choice
 from seqfer.face.detector import MESH_MARGIN
-from seqfer.litert import LiteModel, native_stderr_silenced
-from seqfer.shipped import shipped
+from seqfer.support.errors import missing_extra, require_choice
+from seqfer.support.litert import LiteModel, native_stderr_silenced
+from seqfer.support.paths import shipped
 from seqfer.video.picture import Picture, Region
 
 _OUTER_EYE_CORNERS = (33, 263)

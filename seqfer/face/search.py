@@ -53,7 +53,7 @@ class _View:
         return slice(int(max(first - _MARGIN_PIXELS, start)), math.ceil(min(last + 1 + _MARGIN_PIXELS, stop)))
 
 
-class Spotted(NamedTuple):
+class Detections(NamedTuple):
     """Where the detector saw faces in one frame."""
 
     whole: list[Region] | None
@@ -61,7 +61,7 @@ class Spotted(NamedTuple):
     in_tiles: Iterable[Region]
 
 
-class Lookout:
+class DetectionScheduler:
     """Searches the whole picture twice a second, and its tiles in turn.
 
     It depends on the frames alone, so it can run ahead of the tracker.
@@ -70,13 +70,13 @@ class Lookout:
     def __init__(self) -> None:
         self._size, self._next_whole = (0, 0), -math.inf
 
-    def __call__(self, frame: Frame) -> Spotted:
+    def __call__(self, frame: Frame) -> Detections:
         in_tiles, whole = list(self.tiles(frame)), None
         if frame.time >= self._next_whole:
             self._next_whole = frame.time + _WHOLE_SECONDS
             if part := self._whole.changed_part(frame.picture):
                 whole = plain_faces(frame.picture, part)
-        return Spotted(whole, in_tiles)
+        return Detections(whole, in_tiles)
 
     def tiles(self, frame: Frame) -> Iterator[Region]:
         """Faces in the tiles whose turn it is. In the first frame, and so in a still, that is all."""

@@ -6,7 +6,7 @@ from typing import Any, TypeVar
 
 import numpy as np
 
-from seqfer.face.geometry import MESH_POINTS, MIRRORED, PORTRAIT_SIZE
+from seqfer.face.geometry import CROP_SIZE, MESH_POINTS, MIRRORED
 
 Arrays = TypeVar("Arrays", bound=Any)
 
@@ -25,7 +25,7 @@ class Track:
     """(n, 68, 3) in the picture's pixels."""
     key_times: np.ndarray
     """(k,) seconds."""
-    portraits: np.ndarray
+    crops: np.ndarray
     """(k, 64, 64) grey: the aligned face."""
     presence: np.ndarray
     """(k,) Face Mesh's log-odds that this is a face."""
@@ -35,21 +35,21 @@ class Track:
     @classmethod
     def of_points(cls, frames: np.ndarray, times: np.ndarray, points: np.ndarray) -> "Track":
         """Without a keyframe."""
-        portraits = np.empty((0, PORTRAIT_SIZE, PORTRAIT_SIZE), np.uint8)
-        return cls(frames, times, points, np.empty(0), portraits, np.empty(0), np.empty((0, MESH_POINTS, 2), np.uint8))
+        crops = np.empty((0, CROP_SIZE, CROP_SIZE), np.uint8)
+        return cls(frames, times, points, np.empty(0), crops, np.empty(0), np.empty((0, MESH_POINTS, 2), np.uint8))
 
     def with_keyframes(self, kept: np.ndarray) -> "Track":
         """All the frames, but only these keyframes."""
-        keyed = ("key_times", "portraits", "presence", "meshes")
+        keyed = ("key_times", "crops", "presence", "meshes")
         return replace(self, **{name: getattr(self, name)[kept] for name in keyed})
 
     def mirrored(self) -> "Track":
         """All but the meshes, whose points' partners are not known."""
         points = self.points[:, MIRRORED] * np.array([-1, 1, 1], np.float32)
-        return replace(self, points=points, portraits=self.portraits[:, :, ::-1])
+        return replace(self, points=points, crops=self.crops[:, :, ::-1])
 
 
-def sighting_starts(frames: np.ndarray, times: np.ndarray, damaged: Sequence[tuple[float, float]] = ()) -> np.ndarray:
+def tracklet_starts(frames: np.ndarray, times: np.ndarray, damaged: Sequence[tuple[float, float]] = ()) -> np.ndarray:
     """The indices of the frames that show a face again after more than a moment without it.
 
     Frames lost within the `damaged` seconds have no numbers, but are as missing as those without the face.

@@ -6,7 +6,7 @@ from itertools import chain
 from seqfer.face.follower import KEYFRAME_SECONDS, Follower
 from seqfer.face.identity import People, is_among
 from seqfer.face.mesh import load_landmarker
-from seqfer.face.search import Lookout, LostPlaces, Spotted, close_faces, plain_faces, tight_crop
+from seqfer.face.search import Detections, DetectionScheduler, LostPlaces, close_faces, plain_faces, tight_crop
 from seqfer.face.track import Track, joined
 from seqfer.video.picture import Frame, Region
 
@@ -24,28 +24,28 @@ class Tracker:
         self._one_face = one_face
         self._keyframe_seconds = keyframe_seconds
         self._following: dict[int, Follower] = {}
-        self.lookout = Lookout()
+        self.detect = DetectionScheduler()
         self._lost = LostPlaces()
         self._people = People()
 
-    def feed(self, frame: Frame, spotted: Spotted | None = None) -> list[tuple[int, Track]]:
-        """`spotted` is what `lookout` gave for this frame, if the caller has run that ahead."""
+    def feed(self, frame: Frame, detections: Detections | None = None) -> list[tuple[int, Track]]:
+        """`detections` is what `detect` gave for this frame, if the caller has run that ahead."""
         pieces = {face: piece for face, follower in self._following.items() if (piece := follower.advance(frame))}
         ended = {face: follower for face, follower in self._following.items() if follower.ended}
         for face in ended:
             del self._following[face]
         if self._one_face:
-            if_need_be = Spotted(None, self.lookout.tiles(frame))
+            if_need_be = Detections(None, self.detect.tiles(frame))
             found = [] if self._following else self._find(frame, ended.values(), if_need_be)
             faces: list[int | None] = [1] * len(found)
         else:
             for face, follower in ended.items():
-                self._people.see(face, follower.sighting, last=True)
+                self._people.see(face, follower.keyframe, last=True)
             for face in [face for face in pieces if face in self._following]:
                 self._check(face, pieces)
-            found = self._find(frame, ended.values(), spotted or self.lookout(frame))
+            found = self._find(frame, ended.values(), detections or self.detect(frame))
             present = {face: follower.region for face, follower in self._following.items()}
-            faces = self._people.identify([follower.sighting for follower in found], present) if found else []
+            faces = self._people.identify([follower.keyframe for follower in found], present) if found else []
         begun = []
         for named, follower in zip(faces, found, strict=True):
             if named is None:
@@ -62,16 +62,16 @@ class Tracker:
         """Where two followers have met on one face, its looks say which of them strayed."""
         if face not in self._following:
             return
-        sighting = self._following[face].sighting
-        rivals = [other for other, follower in self._following.items() if is_among(sighting.region, [follower.region])]
+        keyframe = self._following[face].keyframe
+        rivals = [other for other, follower in self._following.items() if is_among(keyframe.region, [follower.region])]
         if len(rivals) == 1:
-            self._people.see(face, sighting)
+            self._people.see(face, keyframe)
             return
-        for strayed in sorted(rivals, key=lambda rival: self._people.unlikeness(rival, sighting))[1:]:
+        for strayed in sorted(rivals, key=lambda rival: self._people.appearance_distance(rival, keyframe))[1:]:
             pieces.pop(strayed, None)
             del self._following[strayed]
 
-    def _find(self, frame: Frame, ended: Iterable[Follower], spotted: Spotted) -> list[Follower]:
+    def _find(self, frame: Frame, ended: Iterable[Follower], detections: Detections) -> list[Follower]:
         """A follower for each face that has none."""
         found: list[Follower] = []
         taken = [follower.region for follower in self._following.values()]
@@ -86,10 +86,10 @@ class Tracker:
                         if self._one_face:
                             return
 
-        whole = spotted.whole
+        whole = detections.whole
         for follower in ended:
             count = len(found)
-            follow([follower.region], min(_SURE_PRESENCE, follower.sighting.presence / 2))
+            follow([follower.region], min(_SURE_PRESENCE, follower.keyframe.presence / 2))
             if len(found) == count:
                 self._lost.add(frame.time, follower.region)
                 whole = plain_faces(frame.picture) if whole is None else whole
@@ -101,7 +101,7 @@ class Tracker:
                 follow(close_faces(frame.picture))
             if not taken:
                 follow(tight_crop(frame.picture), _SURE_PRESENCE)
-        follow(chain(self._lost.faces(frame, taken), spotted.in_tiles))
+        follow(chain(self._lost.faces(frame, taken), detections.in_tiles))
         return found
 
 

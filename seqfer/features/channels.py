@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
-from seqfer.face.geometry import PORTRAIT_SIZE, fit_head
+from seqfer.face.geometry import CROP_SIZE, fit_head
 from seqfer.face.track import Track
 from seqfer.features import parts
 from seqfer.features.net import AppearanceNet, standardised
@@ -17,10 +17,10 @@ MOTION = (SHAPE, MESH)
 """The channels that come from landmarks alone."""
 
 _CELL, _DIRECTIONS = 8, 12
-_PIXELS = np.arange(PORTRAIT_SIZE, dtype=np.float32)
+_PIXELS = np.arange(CROP_SIZE, dtype=np.float32)
 # (cells, pixels): each row or column of pixels counts towards its two nearest cells.
 _CELL_SHARES = np.maximum(0, 1 - np.abs(_PIXELS - (_PIXELS[::_CELL, None] + (_CELL - 1) / 2)) / _CELL)
-_FROM_MIDDLE = np.linspace(-1, 1, PORTRAIT_SIZE, dtype=np.float32)
+_FROM_MIDDLE = np.linspace(-1, 1, CROP_SIZE, dtype=np.float32)
 _INSIDE = np.clip(3 * (1.1 - np.hypot(1.15 * _FROM_MIDDLE, 0.8 * _FROM_MIDDLE[:, None])), 0, 1)
 
 
@@ -69,12 +69,12 @@ def measure(track: Track, channel: str, net: AppearanceNet | None) -> Signal:
         return Signal(track.times, one_hot(parts.momentary_states(track.points)))
     if channel == EMBEDDING:
         assert net is not None
-        values = np.sqrt(net.maps(track.portraits))
+        values = np.sqrt(net.maps(track.crops))
     elif channel in (PICTURE, MESH):
-        values = track.portraits if channel == PICTURE else track.meshes
+        values = track.crops if channel == PICTURE else track.meshes
     else:
         of_face = {GRADIENTS: _gradient_histograms, EVENED: _evenly_lit}[channel]
-        values = np.array([of_face(face) for face in standardised(track.portraits)])
+        values = np.array([of_face(face) for face in standardised(track.crops)])
     return Signal(track.key_times, values.reshape(len(values), -1))
 
 
@@ -107,7 +107,7 @@ def _gradient_histograms(face: np.ndarray) -> np.ndarray:
     pixels = np.arange(face.size)
     votes[pixels, lower % _DIRECTIONS] = strength - upper_share
     votes[pixels, (lower + 1) % _DIRECTIONS] = upper_share
-    rows = _CELL_SHARES @ votes.reshape(PORTRAIT_SIZE, -1)
-    cells = _CELL_SHARES @ rows.reshape(-1, PORTRAIT_SIZE, _DIRECTIONS)
+    rows = _CELL_SHARES @ votes.reshape(CROP_SIZE, -1)
+    cells = _CELL_SHARES @ rows.reshape(-1, CROP_SIZE, _DIRECTIONS)
     totals = cells.sum(axis=2, keepdims=True)
     return np.sqrt(np.maximum(cells, 0) / (totals + 0.3 * totals.mean() + 1e-6))

@@ -1,4 +1,4 @@
-"""The describer of a method for single frames: a frame's description is each class's chance."""
+"""The extractor of a method for single frames: a frame's features are the classes' probabilities."""
 
 from dataclasses import dataclass
 
@@ -6,7 +6,7 @@ import numpy as np
 
 from seqfer.face.track import Track
 from seqfer.features.channels import PARTS, Signal, measure_all
-from seqfer.features.describer import Description
+from seqfer.features.extractor import Features
 from seqfer.features.steps.chain import Step, run
 
 
@@ -26,14 +26,16 @@ class FrameScorer:
     def channels(self) -> tuple[str, ...]:
         return (self.channel, PARTS) if self.part_weight else (self.channel,)
 
-    def __call__(self, track: Track) -> Description:
-        measured = measure_all(track, self.channels, None)
-        return self.reduce(measured) if self.channel in measured else Description({})
+    def __call__(self, track: Track) -> Features:
+        return self.reduce(measure_all(track, self.channels, None))
 
-    def reduce(self, measured: dict[str, Signal]) -> Description:
-        signal = measured[self.channel]
+    def reduce(self, measured: dict[str, Signal]) -> Features:
+        if (signal := measured.get(self.channel)) is None:  # the track has no keyframe
+            return Features({})
         rows = run(self.steps, signal.values)
         if self.part_weight:
             rows = np.hstack([rows, self.part_weight * measured[PARTS].at(signal.times)])
         logits = run(self.classifier, rows)
-        return Description({"chances": Signal(signal.times, np.exp(logits - np.logaddexp.reduce(logits, 1)[:, None]))})
+        return Features(
+            {"probabilities": Signal(signal.times, np.exp(logits - np.logaddexp.reduce(logits, 1)[:, None]))}
+        )

@@ -17,13 +17,13 @@ _POPULATION_SECONDS = 0.0015  # of a certainly neutral face, that the population
 
 
 @dataclass(frozen=True)
-class NeutralFinder:
+class NeutralEstimator:
     population: np.ndarray
     """(width,) the description of the training population's neutral face."""
     classifier: Linear | None
     """From a description to each class's logit, neutral's first. None in a model that knows no neutral."""
 
-    def chances(self, described: np.ndarray) -> np.ndarray:
+    def probabilities(self, described: np.ndarray) -> np.ndarray:
         """(n,) how likely each frame is to be neutral, judged without knowing the person."""
         if self.classifier is None:
             return np.zeros(len(described))
@@ -35,13 +35,13 @@ class NeutralFinder:
 
         `described` is (n, width), and `seconds` (n,) is how much time each frame stands for.
         """
-        chances = self.chances(described).astype(float)
-        order = np.argsort(-chances)
+        probabilities = self.probabilities(described).astype(float)
+        order = np.argsort(-probabilities)
         best_seconds = np.diff(np.minimum(np.cumsum(seconds[order]), _BEST_SECONDS), prepend=0)
-        if not (evidence := chances[order] ** _CAUTION @ best_seconds):
-            return np.zeros(len(chances))
-        near_best = chances >= np.average(chances[order], weights=best_seconds) / 2
-        weights = chances**_CHOOSINESS * seconds * near_best
+        if not (evidence := probabilities[order] ** _CAUTION @ best_seconds):
+            return np.zeros(len(probabilities))
+        near_best = probabilities >= np.average(probabilities[order], weights=best_seconds) / 2
+        weights = probabilities**_CHOOSINESS * seconds * near_best
         return weights / weights.sum() * evidence / (evidence + _POPULATION_SECONDS)
 
 

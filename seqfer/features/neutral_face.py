@@ -3,17 +3,17 @@
 import math
 import os
 import re
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
 
-from seqfer import archive
-from seqfer.errors import SeqferError
-from seqfer.face.geometry import MESH_POINTS, PORTRAIT_SIZE
+from seqfer.face.geometry import CROP_SIZE, MESH_POINTS
 from seqfer.face.track import Track
-from seqfer.paths import AnyPath
+from seqfer.support import archive
+from seqfer.support.errors import SeqferError
+from seqfer.support.paths import AnyPath
 
 FORMAT_VERSION = 1
 KIND = "neutral face"
@@ -53,16 +53,16 @@ class NeutralFace:
 
     points: np.ndarray
     """(n, 68, 3)"""
-    portraits: np.ndarray
+    crops: np.ndarray
     """(n, 64, 64)"""
 
     def as_track(self) -> Track:
         moments = np.arange(len(self.points))
         meshes = np.zeros((len(moments), MESH_POINTS, 2), np.uint8)  # no method compares them with a neutral face
-        return Track(moments, moments, self.points, moments, self.portraits, np.zeros(len(moments)), meshes)
+        return Track(moments, moments, self.points, moments, self.crops, np.zeros(len(moments)), meshes)
 
     def save(self, path: AnyPath) -> None:
-        archive.save(Path(path), KIND, FORMAT_VERSION, asdict(self))
+        archive.save(Path(path), KIND, FORMAT_VERSION, {"points": self.points, "portraits": self.crops})
 
     @classmethod
     def load(cls, path: Path) -> "NeutralFace":
@@ -71,7 +71,7 @@ class NeutralFace:
             points = np.asarray_chkfinite(contents["points"]).reshape(count, 68, 3)
             if not points[:, :, :2].std(axis=1).all() or contents["portraits"].dtype != np.uint8:
                 raise ValueError("no face")
-            return cls(points, contents["portraits"].reshape(count, PORTRAIT_SIZE, PORTRAIT_SIZE))
+            return cls(points, contents["portraits"].reshape(count, CROP_SIZE, CROP_SIZE))
 
     def __str__(self) -> str:
         return "a calibrated face"

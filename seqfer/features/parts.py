@@ -1,7 +1,7 @@
 """The state of the brows, the eyes and the mouth, from their displacement.
 
 Models trained with `--parts` take `momentary_states` as input, so every constant here is part of the model format:
-a change would alter what those models say. What only the timeline needs is in steady_parts.py.
+a change would alter what those models say. What only the timeline needs is in measures/part_states.py.
 """
 
 from typing import NamedTuple

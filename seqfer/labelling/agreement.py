@@ -7,7 +7,7 @@ from fractions import Fraction
 from itertools import combinations
 
 from seqfer.labelling.answers import Answer
-from seqfer.names import folded
+from seqfer.support.names import folded
 
 LEAST_KAPPA = Fraction(2, 5)
 

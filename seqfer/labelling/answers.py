@@ -6,9 +6,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 
-from seqfer.errors import SeqferError
 from seqfer.features.parts import STATES
-from seqfer.names import folded, portable
+from seqfer.support.errors import SeqferError
+from seqfer.support.names import folded, portable
 
 FELW_EXPRESSIONS = tuple("neutral happiness anger sadness surprise fear disgust shyness arrogance contempt".split())
 PARTS = {"head": ("frontal", "left", "right", "up", "down"), **STATES}

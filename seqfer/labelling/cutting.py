@@ -11,12 +11,11 @@ import cv2
 import numpy as np
 from scipy.ndimage import gaussian_filter1d
 
-from seqfer.errors import SeqferError
+from seqfer.export.jpeg import jpeg
 from seqfer.labelling.answers import Face
-from seqfer.labelling.stretches import Stretch
-from seqfer.output.jpeg import jpeg
-from seqfer.video.edges import blacken_outside
-from seqfer.video.picture import Frame, Picture, Region
+from seqfer.labelling.stretches import Excerpt
+from seqfer.support.errors import SeqferError
+from seqfer.video.picture import Frame, Picture, Region, blacken_outside
 from seqfer.video.reader import Video
 
 _PHOTO_SIZE, _CLIP_SIZE, _MARGIN = 480, 320, 1.7
@@ -26,7 +25,7 @@ _TICK = Fraction(1, 1000)
 _ENCODING = {"deadline": "realtime", "cpu-used": "-8", "qmax": "24", "b": "500k", "lag-in-frames": "0", "threads": "1"}
 
 
-def cut(path: Path, stretches: Sequence[Stretch]) -> Iterator[tuple[Face, bytes]]:
+def cut(path: Path, stretches: Sequence[Excerpt]) -> Iterator[tuple[Face, bytes]]:
     """In one reading of the file, which holds no more than a frame and the clips that are under way."""
     waiting, clips = deque(sorted(stretches, key=lambda each: each.frames[0])), list[_Clip]()
     for frame in Video(path) if waiting else ():
@@ -47,7 +46,7 @@ def cut(path: Path, stretches: Sequence[Stretch]) -> Iterator[tuple[Face, bytes]
 
 
 class _Clip:
-    def __init__(self, stretch: Stretch) -> None:
+    def __init__(self, stretch: Excerpt) -> None:
         self.stretch, self._regions, self._file, self._due = stretch, _regions(stretch), io.BytesIO(), 0.0
         self._container = av.open(self._file, "w", "webm")
         self._stream = self._container.add_stream("libvpx", 30, _ENCODING)
@@ -74,7 +73,7 @@ class _Clip:
         self._container.mux(self._stream.encode(frame))
 
 
-def _regions(stretch: Stretch) -> np.ndarray:
+def _regions(stretch: Excerpt) -> np.ndarray:
     """(n, 3): squares that follow the head steadily, and do not shake with the mouth."""
     x, y, width, height = stretch.boxes.T
     # The points end at the brows, so the head's middle lies above theirs.

@@ -10,9 +10,9 @@ from contextlib import closing, contextmanager
 from dataclasses import astuple, dataclass
 from pathlib import Path
 
-from seqfer.errors import SeqferError
 from seqfer.labelling.answers import Face
-from seqfer.names import portable
+from seqfer.support.errors import SeqferError
+from seqfer.support.names import portable
 
 FILE_NAME = "seqfer-faces.sqlite"
 FORMAT_VERSION = 1

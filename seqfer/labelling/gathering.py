@@ -6,14 +6,14 @@ from contextlib import closing, suppress
 from functools import partial
 from pathlib import Path
 
-from seqfer.errors import SeqferError, not_a
 from seqfer.labelling.answers import Face, is_text
 from seqfer.labelling.face_list import FaceList
-from seqfer.names import portable
-from seqfer.progress import Progress, no_progress
 from seqfer.study.finding import find_videos
+from seqfer.support.errors import SeqferError, not_a
+from seqfer.support.names import portable
+from seqfer.support.progress import Progress, no_progress
+from seqfer.support.workers import Died, Workers
 from seqfer.video.listing import images_in, in_natural_order
-from seqfer.workers import Died, Workers
 
 Warn = Callable[[str], None]
 _PHONES_PHOTOS = (".heic", ".heif", ".avif")  # tried, so that they are reported and not passed over
@@ -96,7 +96,7 @@ def _search(faces: FaceList, name: str, progress: Progress = no_progress) -> lis
     from seqfer.analysis import analyze
     from seqfer.labelling.cutting import cut
     from seqfer.labelling.stretches import stretches
-    from seqfer.threads import one_thread_each
+    from seqfer.support.threads import one_thread_each
 
     path = faces.path.parent / name
     try:

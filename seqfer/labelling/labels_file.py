@@ -11,12 +11,12 @@ from pathlib import Path
 
 import pandas as pd
 
-from seqfer.errors import SeqferError
 from seqfer.labelling.ratings import path_cell
-from seqfer.paths import location_of
-from seqfer.sheets.reading import MOST_BYTES
-from seqfer.sheets.writing import write_csv
-from seqfer.writing import require_writable, written_whole
+from seqfer.support.errors import SeqferError
+from seqfer.support.paths import location_of
+from seqfer.support.sheets.reading import MOST_BYTES
+from seqfer.support.sheets.writing import write_csv
+from seqfer.support.writing import require_writable, written_whole
 
 FORMAT = "seqfer labels v1"
 """Ends every row. A hash of the table follows it, which shows whether someone has edited that since."""

@@ -9,15 +9,15 @@ from pathlib import Path
 
 import pandas as pd
 
-from seqfer.errors import SeqferError, require_choice
 from seqfer.face.pose import BOX
 from seqfer.labelling.agreement import LEAST_KAPPA, kappas, majority, soft_label, strongest
 from seqfer.labelling.answers import PARTS, Answer, Face
 from seqfer.labelling.face_list import FILE_NAME, FaceList
 from seqfer.labelling.labels_file import located, write_labels
 from seqfer.labelling.ratings import Ratings, read_ratings
-from seqfer.names import folded, portable
-from seqfer.paths import AnyPath
+from seqfer.support.errors import SeqferError, require_choice
+from seqfer.support.names import folded, portable
+from seqfer.support.paths import AnyPath
 
 SUBJECTS = ("folder", "file")
 

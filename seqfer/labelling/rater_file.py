@@ -11,12 +11,12 @@ from pathlib import Path
 
 from filelock import FileLock, Timeout
 
-from seqfer.errors import SeqferError
 from seqfer.labelling.answers import Answer, Face
-from seqfer.labelling.ratings import Ratings, Row, read_ratings
-from seqfer.names import folded
-from seqfer.sheets.writing import write_csv
-from seqfer.writing import hidden_name, written_whole
+from seqfer.labelling.ratings import Rating, Ratings, read_ratings
+from seqfer.support.errors import SeqferError
+from seqfer.support.names import folded
+from seqfer.support.sheets.writing import write_csv
+from seqfer.support.writing import hidden_name, written_whole
 
 PATTERN = "ratings-*.csv"
 _LOCK_SECONDS = 20
@@ -44,7 +44,7 @@ class RaterFile:
                 self._rewrite(rows)
 
     @contextmanager
-    def rows(self) -> Iterator[dict[str, Row]]:
+    def rows(self) -> Iterator[dict[str, Rating]]:
         """The answers by key, as they are on disk. Nobody else changes them during the block."""
         try:
             with self._threads, self._processes:
@@ -64,7 +64,7 @@ class RaterFile:
         with self.rows() as rows:
             if face.key in rows:
                 return rows[face.key].answer == answer
-            row = Row(max((each.number for each in rows.values()), default=0) + 1, face, answer, {})
+            row = Rating(max((each.number for each in rows.values()), default=0) + 1, face, answer, {})
             if self._as_we_wrote_it:
                 self._append(row)
             else:
@@ -78,7 +78,7 @@ class RaterFile:
             self._rewrite({other: row for other, row in rows.items() if other != key})
             return rows[key].answer
 
-    def _append(self, row: Row) -> None:
+    def _append(self, row: Rating) -> None:
         write_csv(self._ratings.table([row]), line := io.StringIO(), header=False)
         with self.path.open("ab") as file:
             file.write(line.getvalue().encode())
@@ -86,7 +86,7 @@ class RaterFile:
             os.fsync(file.fileno())
         self._ratings.rows[row.face.key], self._seen = row, self._stamp()
 
-    def _rewrite(self, rows: dict[str, Row]) -> None:
+    def _rewrite(self, rows: dict[str, Rating]) -> None:
         with written_whole(self.path) as scratch:
             write_csv(self._ratings.table(sorted(rows.values(), key=lambda row: row.number)), scratch)
         with suppress(OSError):  # Windows and some shares cannot flush a folder

@@ -9,13 +9,13 @@ from typing import NamedTuple, TypeVar
 
 import pandas as pd
 
-from seqfer.errors import SeqferError, require_choice
 from seqfer.face.pose import BOX
 from seqfer.labelling.answers import CONFIDENCES, PARTS, Answer, Face
-from seqfer.names import folded
-from seqfer.sheets.cells import number, seconds, shows_decimal_comma
-from seqfer.sheets.reading import MOST_BYTES, read_sheet
-from seqfer.sheets.writing import unguarded
+from seqfer.support.errors import SeqferError, require_choice
+from seqfer.support.names import folded
+from seqfer.support.sheets.cells import number, seconds, shows_decimal_comma
+from seqfer.support.sheets.reading import MOST_BYTES, read_sheet
+from seqfer.support.sheets.writing import unguarded
 
 FORMAT = "seqfer ratings v1"
 """Ends every row, as text that no spreadsheet reformats. A row without it was not written to its end."""
@@ -28,7 +28,7 @@ _YES, _NO = ("1", "true", "yes", "x", "wahr", "vrai", "verdadero"), ("", "0", "f
 _Value = TypeVar("_Value")
 
 
-class Row(NamedTuple):
+class Rating(NamedTuple):
     number: int
     """Counts the answers in the order that they were given."""
     face: Face
@@ -41,16 +41,16 @@ class Row(NamedTuple):
 class Ratings:
     rater: str
     expressions: tuple[str, ...]
-    rows: dict[str, Row] = field(default_factory=dict)
+    rows: dict[str, Rating] = field(default_factory=dict)
     """By the face's key."""
 
-    def table(self, rows: Iterable[Row]) -> pd.DataFrame:
+    def table(self, rows: Iterable[Rating]) -> pd.DataFrame:
         """These rows as they are written."""
         others = next((row.others for row in self.rows.values() if row.others), {})
         columns = [*_FIRST, *(_TICK + name for name in self.expressions), *_LAST, *others, "format"]
         return pd.DataFrame(map(self._cells, rows), columns=columns)
 
-    def _cells(self, row: Row) -> dict[str, object]:
+    def _cells(self, row: Rating) -> dict[str, object]:
         answer = row.answer
         ticks = {_TICK + name: int(name in answer.ticks) for name in self.expressions}
         own = {"number": row.number, "rater": self.rater, "confidence": answer.confidence, "format": FORMAT}
@@ -116,7 +116,7 @@ def _require_format(text: str, where: str) -> None:
     raise SeqferError(f"{where} is not a rater's answer from `seqfer label`: its format is '{text}'")
 
 
-def _row(cells: dict[str, str], ticks: dict[str, str], decimal_comma: bool) -> Row:
+def _row(cells: dict[str, str], ticks: dict[str, str], decimal_comma: bool) -> Rating:
     def cell(column: str, parse: Callable[[str], _Value]) -> _Value:
         try:
             return parse(cells[column])
@@ -133,7 +133,7 @@ def _row(cells: dict[str, str], ticks: dict[str, str], decimal_comma: bool) -> R
         require_choice(part, state, PARTS[part])
     ticked = frozenset(name for column, name in ticks.items() if cell(column, _is_ticked))
     others = {name: unguarded(text) for name, text in cells.items() if name not in ticks and name not in _COLUMNS}
-    return Row(int(cell("number", number)), face, Answer(ticked, cell("confidence", _confidence), parts), others)
+    return Rating(int(cell("number", number)), face, Answer(ticked, cell("confidence", _confidence), parts), others)
 
 
 def _is_ticked(text: str) -> bool:

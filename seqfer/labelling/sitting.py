@@ -8,7 +8,6 @@ from http import HTTPStatus
 from pathlib import Path
 from typing import Any
 
-from seqfer.errors import SeqferError
 from seqfer.labelling.answers import (
     CONFIDENCES,
     FELW_EXPRESSIONS,
@@ -21,12 +20,13 @@ from seqfer.labelling.answers import (
 from seqfer.labelling.face_list import FaceList
 from seqfer.labelling.gathering import Warn, gathered, media_in
 from seqfer.labelling.rater_file import PATTERN, RaterFile
-from seqfer.names import as_text, portable
-from seqfer.paths import AnyPath
-from seqfer.progress import Progress, no_progress
-from seqfer.server import LocalServer, Request, Response, Route
-from seqfer.workers import Workers
-from seqfer.writing import require_writable
+from seqfer.support.errors import SeqferError
+from seqfer.support.names import as_text, portable
+from seqfer.support.paths import AnyPath
+from seqfer.support.progress import Progress, no_progress
+from seqfer.support.server import LocalServer, Request, Response, Route
+from seqfer.support.workers import Workers
+from seqfer.support.writing import require_writable
 
 
 def label(

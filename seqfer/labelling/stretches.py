@@ -8,16 +8,17 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from seqfer.face.pose import BOX, OK, STATUSES
-from seqfer.face.track import sighting_starts
+from seqfer.face.pose import BOX
+from seqfer.face.track import tracklet_starts
 from seqfer.labelling.answers import Face
+from seqfer.measures.status import OK, STATUSES
 
 _SHORTEST_SECONDS, _LONGEST_SECONDS = 1.0, 4.0
 _GLIMPSE_SECONDS = 0.5
 _SECONDS_PER_NEUTRAL, _EPISODES_PER_NEUTRAL = 30, 3
 
 
-class Stretch(NamedTuple):
+class Excerpt(NamedTuple):
     face: Face
     frames: np.ndarray
     times: np.ndarray
@@ -27,7 +28,7 @@ class Stretch(NamedTuple):
     """Whether its face is ever in view together with another that raters get to see."""
 
 
-def stretches(path: str, timeline: pd.DataFrame, episodes: pd.DataFrame) -> list[Stretch]:
+def stretches(path: str, timeline: pd.DataFrame, episodes: pd.DataFrame) -> list[Excerpt]:
     """A photo has one of a single frame for each face."""
     still, found = timeline["frame"].max() == 0, []
     glimpse = min(_GLIMPSE_SECONDS, timeline["time"].max() / 2)
@@ -45,18 +46,18 @@ def stretches(path: str, timeline: pd.DataFrame, episodes: pd.DataFrame) -> list
             end = max(math.ceil(round(times[part][-1] * 100, 3)), start + 1)
             span = (None, None) if still else (start / 100, end / 100)
             face = Face(path, *span, *boxes[part.start].tolist())
-            found.append(Stretch(face, frames[part], times[part], boxes[part], number in in_company))
+            found.append(Excerpt(face, frames[part], times[part], boxes[part], number in in_company))
     return found
 
 
 def _chosen(rows: pd.DataFrame, episodes: pd.DataFrame, glimpse: float) -> list[slice]:
     """Of one face's rows."""
     times = rows["time"].to_numpy()
-    starts = sighting_starts(rows["frame"].to_numpy(), times)
-    sighting = np.searchsorted(starts, np.arange(len(times)), side="right")
+    starts = tracklet_starts(rows["frame"].to_numpy(), times)
+    tracklet = np.searchsorted(starts, np.arange(len(times)), side="right")
     chosen = []
     for start, apex, end in episodes[["start", "apex", "end"]].to_numpy():
-        seen = times[sighting == sighting[np.searchsorted(times, apex)]]
+        seen = times[tracklet == tracklet[np.searchsorted(times, apex)]]
         length = float(np.clip(end - start, _SHORTEST_SECONDS, _LONGEST_SECONDS))
         # A long episode is cut to what leads up to its apex, and a flash is padded until it can be seen.
         wish = (
@@ -64,15 +65,15 @@ def _chosen(rows: pd.DataFrame, episodes: pd.DataFrame, glimpse: float) -> list[
         )
         chosen.append(_window(times, wish, length, seen[0], seen[-1]))
     between, clear = rows["episode"].isna().to_numpy(), (rows["status"] == STATUSES[OK]).to_numpy()
-    runs = _runs(times, between & clear, sighting, _SHORTEST_SECONDS)
+    runs = _runs(times, between & clear, tracklet, _SHORTEST_SECONDS)
     if not runs and not chosen:
-        runs = _runs(times, between, sighting, glimpse)
+        runs = _runs(times, between, tracklet, glimpse)
     lengths = [times[part.stop - 1] - times[part.start] for part in chosen]
     return chosen + list(_sampled(times, runs, lengths))
 
 
-def _runs(times: np.ndarray, wanted: np.ndarray, sighting: np.ndarray, shortest: float) -> list[tuple[float, float]]:
-    edges = np.flatnonzero(np.diff(np.where(wanted, sighting, -1), prepend=-1, append=-1))
+def _runs(times: np.ndarray, wanted: np.ndarray, tracklet: np.ndarray, shortest: float) -> list[tuple[float, float]]:
+    edges = np.flatnonzero(np.diff(np.where(wanted, tracklet, -1), prepend=-1, append=-1))
     runs = [(times[first], times[stop - 1]) for first, stop in pairwise(edges) if wanted[first]]
     return [(start, end) for start, end in runs if end - start >= shortest]
 

@@ -1,1 +1,1 @@
-"""Fits each part of a model to labelled tracks."""
+"""All of training: data sets, fitting, nets, evaluation and the default model's recipe."""

@@ -13,8 +13,8 @@ from typing import IO
 
 import pandas as pd
 
-from seqfer.errors import SeqferError
-from seqfer.sheets.writing import write_csv
+from seqfer.support.errors import SeqferError
+from seqfer.support.sheets.writing import write_csv
 
 STANDARD_OUTPUT = Path("-")
 _MOST_BYTES_IN_MEMORY = 2**20

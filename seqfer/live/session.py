@@ -6,12 +6,12 @@ from dataclasses import dataclass
 
 import pandas as pd
 
-from seqfer.errors import SeqferError
 from seqfer.live.decoder import LAG_SECONDS, LONGEST_WAIT_SECONDS, LiveDecoder
 from seqfer.live.inbox import Inbox
 from seqfer.live.rows import RowWriter
 from seqfer.live.view import View
-from seqfer.threads import one_thread_each
+from seqfer.support.errors import SeqferError
+from seqfer.support.threads import one_thread_each
 from seqfer.video.picture import Frame
 
 _POLL_SECONDS = 0.1

@@ -10,7 +10,7 @@ from typing import Protocol
 
 import cv2
 
-from seqfer.errors import SeqferError
+from seqfer.support.errors import SeqferError
 from seqfer.video.picture import Frame, Picture
 from seqfer.video.reader import Video
 

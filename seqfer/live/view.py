@@ -14,10 +14,10 @@ from typing import NamedTuple
 
 import pandas as pd
 
+from seqfer.export.jpeg import jpeg_url, shrunk
+from seqfer.export.palette import colours
 from seqfer.live.decoder import LAG_SECONDS
-from seqfer.output.jpeg import jpeg_url, shrunk
-from seqfer.output.palette import colours
-from seqfer.server import LocalServer, Request, Response
+from seqfer.support.server import LocalServer, Request, Response
 from seqfer.video.picture import Frame
 
 _LONGEST_SIDE = 960

@@ -7,7 +7,7 @@ are ours. So are two savings on a large set: each face is turned one way only, a
 import numpy as np
 from sklearn.pipeline import make_pipeline
 
-from seqfer.face.geometry import PORTRAIT_SIZE
+from seqfer.face.geometry import CROP_SIZE
 from seqfer.features.channels import PICTURE
 from seqfer.learning.estimators.elm import ExtremeLearningMachine
 from seqfer.learning.estimators.networks import Layer, PooledFeatureNet
@@ -18,7 +18,7 @@ _MOST_TURNED_EVERY_WAY = 20_000
 
 def turned(rows: np.ndarray) -> list[np.ndarray]:
     """Copies turned by 90, 180 and 270 degrees. Of a large set, one copy, whose rows take those turns in rotation."""
-    faces = rows.reshape(-1, PORTRAIT_SIZE, PORTRAIT_SIZE)
+    faces = rows.reshape(-1, CROP_SIZE, CROP_SIZE)
     copies = [np.rot90(faces, quarters, axes=(1, 2)) for quarters in (1, 2, 3)]
     if len(rows) > _MOST_TURNED_EVERY_WAY:
         copies = [np.choose(np.arange(len(rows))[:, None, None] % 3, copies)]

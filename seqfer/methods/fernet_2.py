@@ -1,6 +1,6 @@
 """A wider CNN after ZFNet: five convolutions and three dense layers, with local response normalisation.
 
-The FELW paper. Its faces are 120x120, so the net first enlarges the 64x64 portrait to that.
+The FELW paper. Its faces are 120x120, so the net first enlarges the 64x64 crop to that.
 The order of the layers is the paper's. Their sizes, the normalisation's strength and the training are ours.
 """
 

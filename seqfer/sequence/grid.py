@@ -6,7 +6,7 @@ from itertools import pairwise
 
 import numpy as np
 
-from seqfer.face.track import sighting_starts
+from seqfer.face.track import tracklet_starts
 
 STEP_SECONDS = 1 / 15
 _LONGEST_FRAME_SECONDS = 1.0  # in a time-lapse, or across a leap in the timestamps, a frame counts no longer
@@ -17,7 +17,7 @@ class Grid:
     times: np.ndarray
     """(steps,) seconds."""
     lengths: list[int]
-    """The steps in each unbroken sighting of the face."""
+    """The steps in each unbroken tracklet of the face."""
     nearest: np.ndarray
     """(frames,) the step nearest to each frame."""
 
@@ -28,13 +28,13 @@ class Grid:
 
 def grid_for(frames: np.ndarray, times: np.ndarray, damaged: Sequence[tuple[float, float]] = ()) -> Grid:
     steps, nearest, taken = [], [], 0
-    for sighting in np.split(times, sighting_starts(frames, times, damaged)):
-        clock = np.cumsum(np.minimum(np.diff(sighting, prepend=sighting[0]), _LONGEST_FRAME_SECONDS))
+    for tracklet in np.split(times, tracklet_starts(frames, times, damaged)):
+        clock = np.cumsum(np.minimum(np.diff(tracklet, prepend=tracklet[0]), _LONGEST_FRAME_SECONDS))
         ticks = np.linspace(0, clock[-1], round(clock[-1] / STEP_SECONDS) + 1)
-        steps.append(np.interp(ticks, clock, sighting))
+        steps.append(np.interp(ticks, clock, tracklet))
         nearest.append(taken + np.rint(np.interp(clock, ticks, np.arange(len(ticks)))).astype(int))
         taken += len(ticks)
-    return Grid(np.concatenate(steps), [len(sighting) for sighting in steps], np.concatenate(nearest))
+    return Grid(np.concatenate(steps), [len(tracklet) for tracklet in steps], np.concatenate(nearest))
 
 
 def runs(values: np.ndarray) -> list[slice]:

@@ -9,7 +9,7 @@ from seqfer.features.linear import Linear
 
 @dataclass(frozen=True)
 class NearestNeighbours:
-    view: Linear
+    projection: Linear
     """From a summary to the few dimensions in which neighbours are sought."""
     exemplars: np.ndarray
     """(n, dimensions)"""
@@ -23,7 +23,7 @@ class NearestNeighbours:
         """(n, width) to (n, classes): each class's share of the neighbours' votes."""
         shares = np.zeros((len(summaries), self.labels.max() + 1))
         lengths = np.square(self.exemplars).sum(axis=1)
-        for row, point in zip(shares, self.view(summaries), strict=True):
+        for row, point in zip(shares, self.projection(summaries), strict=True):
             distances = lengths - 2 * self.exemplars @ point + point @ point
             nearest = np.argpartition(distances, self.neighbours - 1)[: self.neighbours]
             np.add.at(row, self.labels[nearest], self.weights[nearest] / np.maximum(distances[nearest], 1e-4) ** 0.5)

@@ -7,9 +7,9 @@ from typing import NamedTuple
 import numpy as np
 
 from seqfer.features.linear import Linear
+from seqfer.sequence.hmm import CompositeHMM
 from seqfer.sequence.knn import NearestNeighbours
-from seqfer.sequence.network import Network
-from seqfer.sequence.svm import SupportVectors
+from seqfer.sequence.svm import KernelSVM
 
 NOT_ASKED = -1
 HYBRID, MEMBERS = "hybrid", ("hmm", "knn", "svm")
@@ -25,7 +25,7 @@ def arbitrate(
     return np.where(hmm == knn, hmm, svm), svm
 
 
-class Stretch(NamedTuple):
+class SegmentFeatures(NamedTuple):
     observed: np.ndarray
     """(steps, dimensions) for the HMMs."""
     trust: np.ndarray
@@ -47,26 +47,28 @@ class Votes:
 
 
 @dataclass(frozen=True)
-class Judge:
+class EnsembleClassifier:
     decider: str
     """HYBRID, or the one member that gives the verdict alone."""
-    network: Network
+    hmm: CompositeHMM
     knn: NearestNeighbours
-    svm: SupportVectors | None
+    svm: KernelSVM | None
     """None where it would never be asked."""
     calibration: Linear
     """From the log-odds that the HMMs and the KNN give to a verdict, to the log-odds that it is right."""
 
-    def __call__(self, stretches: Sequence[Stretch], allowed: np.ndarray, settled: np.ndarray | bool = False) -> Votes:
+    def __call__(
+        self, stretches: Sequence[SegmentFeatures], allowed: np.ndarray, settled: np.ndarray | bool = False
+    ) -> Votes:
         """Names each stretch among the (classes,) `allowed`. One `settled` as neutral is weighed but not voted on."""
         summaries = np.array([stretch.summary for stretch in stretches])
-        chances = _among(self.network.name([stretch[:2] for stretch in stretches]), allowed)
+        probabilities = _among(self.hmm.name([stretch[:2] for stretch in stretches]), allowed)
         shares = _among(self.knn.shares(summaries), allowed)
-        hmm, knn = (np.where(settled, 0, scores.argmax(axis=1)) for scores in (chances, shares))
+        hmm, knn = (np.where(settled, 0, scores.argmax(axis=1)) for scores in (probabilities, shares))
 
         def ask_svm(which: np.ndarray | slice) -> np.ndarray:
             assert self.svm is not None
-            return self.svm.choose(summaries[which], allowed)
+            return self.svm.predict(summaries[which], allowed)
 
         if self.decider == HYBRID:
             verdict, svm = arbitrate(hmm, knn, ask_svm)
@@ -74,7 +76,7 @@ class Judge:
             voted = {"hmm": hmm, "knn": knn}
             verdict = voted[self.decider] if self.decider in voted else np.where(settled, 0, ask_svm(slice(None)))
             hmm, knn, svm = (np.where(member == self.decider, verdict, NOT_ASKED) for member in MEMBERS)
-        both, floor = np.hstack([_of(verdict, chances), _of(verdict, shares)]), np.array([1e-4, 0.03])
+        both, floor = np.hstack([_of(verdict, probabilities), _of(verdict, shares)]), np.array([1e-4, 0.03])
         return Votes(verdict, hmm, knn, svm, np.log((both + floor) / (1 - both + floor)))
 
     def confidence(self, votes: Votes) -> np.ndarray:
@@ -83,15 +85,19 @@ class Judge:
 
 
 @dataclass(frozen=True)
-class ScoreJudge:
+class MeanScoreClassifier:
     """For a method that scores single frames. A stretch goes to the class with the best mean chance; nobody votes."""
 
-    network: Network
+    hmm: CompositeHMM
 
-    def __call__(self, stretches: Sequence[Stretch], allowed: np.ndarray, settled: np.ndarray | bool = False) -> Votes:
-        chances = _among(np.array([stretch.summary[: len(allowed)] for stretch in stretches], float).clip(0), allowed)
-        verdict, silent = np.where(settled, 0, chances.argmax(axis=1)), np.full(len(stretches), NOT_ASKED)
-        return Votes(verdict, silent, silent, silent, _of(verdict, chances))
+    def __call__(
+        self, stretches: Sequence[SegmentFeatures], allowed: np.ndarray, settled: np.ndarray | bool = False
+    ) -> Votes:
+        probabilities = _among(
+            np.array([stretch.summary[: len(allowed)] for stretch in stretches], float).clip(0), allowed
+        )
+        verdict, silent = np.where(settled, 0, probabilities.argmax(axis=1)), np.full(len(stretches), NOT_ASKED)
+        return Votes(verdict, silent, silent, silent, _of(verdict, probabilities))
 
     def confidence(self, votes: Votes) -> np.ndarray:
         return votes.support[:, 0]

@@ -11,13 +11,13 @@ class WeightedHMM(GaussianHMM):
     """The last column of X is the weight: how much of one independent observation that row is worth."""
 
     @classmethod
-    def of(cls, means: np.ndarray, variances: np.ndarray, start: np.ndarray, moves: np.ndarray) -> "WeightedHMM":
+    def of(cls, means: np.ndarray, variances: np.ndarray, start: np.ndarray, transmat: np.ndarray) -> "WeightedHMM":
         """Means and variances are (states, dimensions). Fitting it changes the transitions alone."""
         hmm = cls(len(means), "diag", params="t", init_params="", n_iter=5, tol=-np.inf)
         # The weight column is a dimension to hmmlearn's checks, and to nothing else.
         hmm.means_ = np.column_stack([means, np.zeros(len(means))])
         hmm.covars_ = np.column_stack([variances, np.ones(len(means))])
-        hmm.startprob_, hmm.transmat_ = start / start.sum(), moves / moves.sum(axis=1, keepdims=True)
+        hmm.startprob_, hmm.transmat_ = start / start.sum(), transmat / transmat.sum(axis=1, keepdims=True)
         return hmm
 
     def _compute_log_likelihood(self, rows: np.ndarray) -> np.ndarray:

@@ -6,19 +6,21 @@ from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
-from seqfer.errors import SeqferError
-from seqfer.names import as_text
-from seqfer.progress import Progress, no_progress
 from seqfer.study.finding import names_for, stems_for
 from seqfer.study.job import Job, Outcome, files_for
 from seqfer.study.settings import Settings
-from seqfer.study.sheet import Row
+from seqfer.study.sheet import SheetRow
+from seqfer.support.errors import SeqferError
+from seqfer.support.names import as_text
+from seqfer.support.progress import Progress, no_progress
+from seqfer.support.workers import Died, Workers
+from seqfer.support.writing import remove_leftovers, require_writable
 from seqfer.video.stills import open_footage
-from seqfer.workers import Died, Workers
-from seqfer.writing import remove_leftovers, require_writable
 
 
-def plan(rows: Sequence[Row], roots: list[Path], output: Path, settings: Settings, workers: Workers) -> dict[Path, Job]:
+def plan(
+    rows: Sequence[SheetRow], roots: list[Path], output: Path, settings: Settings, workers: Workers
+) -> dict[Path, Job]:
     """A job for each video, with its files at the same place in `output` as the video has below the `roots`."""
     videos = list(dict.fromkeys(row.video for row in rows))
     naming = {row.video: row for row in reversed(rows) if row.names_neutral}

@@ -9,8 +9,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from seqfer.errors import SeqferError
-from seqfer.writing import flush, hidden_name, scratch_for, sha256_of, written_whole
+from seqfer.support.errors import SeqferError
+from seqfer.support.writing import flush, hidden_name, scratch_for, sha256_of, written_whole
 
 FORMAT_VERSION = 1
 _WAY_OUT = "move it, or use --force to lose it"

@@ -5,11 +5,11 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from seqfer.errors import SeqferError
-from seqfer.names import folded
-from seqfer.output.formats import FORMATS
-from seqfer.paths import location_of, normal
+from seqfer.export.formats import FORMATS
 from seqfer.study.job import files_for
+from seqfer.support.errors import SeqferError
+from seqfer.support.names import folded
+from seqfer.support.paths import location_of, normal
 from seqfer.video.listing import IMAGE_SUFFIXES, VIDEO_SUFFIXES, in_natural_order
 
 _OWN_ENDINGS = tuple(f".{each.suffix}" for each in FORMATS.values())

@@ -9,17 +9,17 @@ from typing import Any
 
 import pandas as pd
 
-from seqfer.errors import SeqferError, not_a
-from seqfer.fingerprint import code_fingerprint
-from seqfer.output.formats import FORMATS
-from seqfer.paths import location_of
-from seqfer.progress import Progress, no_progress
-from seqfer.sheets.writing import as_written, write_csv
+from seqfer.export.formats import FORMATS
 from seqfer.study.bundle import Bundle
 from seqfer.study.settings import Settings
+from seqfer.support.errors import SeqferError, not_a
+from seqfer.support.fingerprint import code_fingerprint
+from seqfer.support.paths import location_of
+from seqfer.support.progress import Progress, no_progress
+from seqfer.support.sheets.writing import as_written, write_csv
+from seqfer.support.writing import sha256_of
 from seqfer.video.listing import images_in
 from seqfer.video.stills import open_footage
-from seqfer.writing import sha256_of
 
 _TABLES = ("timeline", "episodes")
 _CLASS_COLUMNS = ("expression", "hmm", "knn", "svm")

@@ -10,23 +10,23 @@ from pathlib import Path
 
 import pandas as pd
 
-from seqfer.errors import SeqferError
 from seqfer.features.neutral_face import Span
-from seqfer.output.report.index import IndexEntry, write_index
-from seqfer.output.tables import EPISODE_TYPES
-from seqfer.paths import AnyPath, all_paths, location_of, normal
-from seqfer.progress import Progress, no_progress
-from seqfer.sheets.writing import write_csv
+from seqfer.report.index import IndexEntry, write_index
+from seqfer.results.tables import EPISODE_TYPES
 from seqfer.study.batch import durations_of, outcomes_of, plan
 from seqfer.study.bundle import Bundle
 from seqfer.study.finding import find_videos
 from seqfer.study.job import Job, Outcome
 from seqfer.study.settings import Settings, checked_settings
-from seqfer.study.sheet import COLUMNS, Row, past_the_end, read_study, require_none
+from seqfer.study.sheet import COLUMNS, SheetRow, past_the_end, read_study, require_none
 from seqfer.study.summary import TIMELINE_COLUMNS, Line, VideoSummary, summary_table
+from seqfer.support.errors import SeqferError
+from seqfer.support.paths import AnyPath, all_paths, location_of, normal
+from seqfer.support.progress import Progress, no_progress
+from seqfer.support.sheets.writing import write_csv
+from seqfer.support.workers import Workers
+from seqfer.support.writing import remove_leftovers, require_writable
 from seqfer.video.stills import open_footage
-from seqfer.workers import Workers
-from seqfer.writing import remove_leftovers, require_writable
 
 _MEMBERS = {"summary": "summary.csv", "episodes": "episodes.csv", "index": "index.html"}
 
@@ -122,7 +122,7 @@ def _require_same_study(files: Bundle, locations: list[str]) -> None:
 
 def _rows(
     inputs: list[Path], sheet: Path | None, settings: Settings, jobs: int | None
-) -> tuple[list[Row], list[Path], list[Path]]:
+) -> tuple[list[SheetRow], list[Path], list[Path]]:
     """What to sum up, the folders whose trees are mirrored, and the videos that the sheet leaves out."""
     if not inputs and sheet is None:
         raise SeqferError("name a video, a folder or a study's sheet")
@@ -130,7 +130,7 @@ def _rows(
     if settings.fps is not None and found and found[0].is_dir():
         open_footage(found[0], settings.fps)  # a wrong rate is said once, not for each folder
     if sheet is None:
-        return [Row(video) for video in found], folders, []
+        return [SheetRow(video) for video in found], folders, []
     rows, mistakes = read_study(sheet, folders, found)
     timed = {row.video for row in rows if row.start or isinstance(row.neutral, Span) or row.cells.get("end")}
     require_none(mistakes + past_the_end(rows, durations_of(timed, settings.fps, jobs)), sheet)
@@ -141,13 +141,13 @@ def _rows(
 
 
 def _summed_up(
-    rows: list[Row], jobs: dict[Path, Job], outcomes: dict[str, Outcome], settings: Settings
+    rows: list[SheetRow], jobs: dict[Path, Job], outcomes: dict[str, Outcome], settings: Settings
 ) -> tuple[pd.DataFrame, pd.DataFrame, list[str], list[IndexEntry]]:
     """The summary, the episodes, the rows' problems, and each video's entry in the index."""
     by_video = defaultdict(list)
     for row in rows:
         by_video[row.video].append(row)
-    lines: list[tuple[str, Row, Line]] = []
+    lines: list[tuple[str, SheetRow, Line]] = []
     entries: list[IndexEntry] = []
     episodes, problems = [], []
     for video, own in by_video.items():
@@ -164,7 +164,7 @@ def _summed_up(
                 problems += [f"row {row.number}, {job.name}: {line['problem']}"] if "problem" in line else []
         episodes += [line | {"video": job.name} for line in summary.episodes(job.table("episodes"), own)]
         meant = {face for row in own for face in summary.faces_of(row)}
-        shares = [line for line in summary.lines(Row(video)) if line.get("face") in meant]
+        shares = [line for line in summary.lines(SheetRow(video)) if line.get("face") in meant]
         report = job.files.members["report"] if "report" in record["files"] else None
         entries.append(IndexEntry(job.name, report, pd.DataFrame(shares), damage))
     lines.sort(key=lambda each: each[1].number)

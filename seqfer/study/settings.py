@@ -5,13 +5,13 @@ from dataclasses import dataclass
 from functools import lru_cache
 from pathlib import Path
 
-from seqfer.errors import SeqferError, require_choice
+from seqfer.export.formats import FORMATS
 from seqfer.features.neutral_face import NeutralFace, Span, named_neutral
-from seqfer.model import Model, load_model
-from seqfer.output.formats import FORMATS
-from seqfer.paths import AnyPath
-from seqfer.workers import Workers
-from seqfer.writing import sha256_of
+from seqfer.model.model import Model, load_model
+from seqfer.support.errors import SeqferError, require_choice
+from seqfer.support.paths import AnyPath
+from seqfer.support.workers import Workers
+from seqfer.support.writing import sha256_of
 
 Neutral = Span | Path | None
 

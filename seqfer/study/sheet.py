@@ -10,14 +10,14 @@ from functools import cache
 from pathlib import Path
 from typing import TypeVar
 
-from seqfer.errors import SeqferError
 from seqfer.face.choice import CHOICES
 from seqfer.features.neutral_face import NeutralFace, Span
-from seqfer.names import folded
-from seqfer.paths import normal
-from seqfer.sheets.cells import require_time_columns, seconds
-from seqfer.sheets.reading import read_sheet
 from seqfer.study.settings import Neutral
+from seqfer.support.errors import SeqferError
+from seqfer.support.names import folded
+from seqfer.support.paths import normal
+from seqfer.support.sheets.cells import require_time_columns, seconds
+from seqfer.support.sheets.reading import read_sheet
 
 COLUMNS = ("video", "participant", "neutral", "face", "segment", "start", "end")
 _MOST_MISTAKES_SHOWN = 50
@@ -25,7 +25,7 @@ _Value = TypeVar("_Value")
 
 
 @dataclass(frozen=True)
-class Row:
+class SheetRow:
     """A part of a video to sum up. Without a sheet, each video has one such row with nothing set."""
 
     video: Path
@@ -39,9 +39,11 @@ class Row:
     """False where `neutral` comes from another row, which may mean another person."""
 
 
-def read_study(sheet: Path, folders: Sequence[Path], found: Sequence[Path]) -> tuple[list[Row], list[tuple[int, str]]]:
+def read_study(
+    sheet: Path, folders: Sequence[Path], found: Sequence[Path]
+) -> tuple[list[SheetRow], list[tuple[int, str]]]:
     """The rows that could be read, and the mistakes by row. Videos are sought in the inputs and beside the sheet."""
-    rows: list[Row] = []
+    rows: list[SheetRow] = []
     mistakes: list[tuple[int, str]] = []
     locate, check_neutral = _locator([*folders, sheet.parent], found), cache(NeutralFace.load)
 
@@ -77,7 +79,7 @@ def read_study(sheet: Path, folders: Sequence[Path], found: Sequence[Path]) -> t
         if start >= end:
             mistakes.append((number, f"the segment ends at {end:g} s, which is not after its start at {start:g} s"))
         if len(mistakes) == before:
-            rows.append(Row(video, number, face, start, end, neutral, cells))
+            rows.append(SheetRow(video, number, face, start, end, neutral, cells))
     return _reconciled(rows, mistakes), mistakes
 
 
@@ -92,7 +94,7 @@ def stretch(text: str) -> Span:
     return Span.of(text.replace(",", "."))
 
 
-def past_the_end(rows: Sequence[Row], durations: Mapping[Path, float]) -> list[tuple[int, str]]:
+def past_the_end(rows: Sequence[SheetRow], durations: Mapping[Path, float]) -> list[tuple[int, str]]:
     mistakes = []
     for row in rows:
         duration = durations.get(row.video, math.inf)
@@ -148,9 +150,9 @@ def _locator(folders: Sequence[Path], found: Sequence[Path]) -> Callable[[str], 
     return locate
 
 
-def _reconciled(rows: list[Row], mistakes: list[tuple[int, str]]) -> list[Row]:
+def _reconciled(rows: list[SheetRow], mistakes: list[tuple[int, str]]) -> list[SheetRow]:
     """A video's neutral face and a participant's face need only be given once. Rows must not contradict each other."""
-    neutrals: dict[Path, Row] = {}
+    neutrals: dict[Path, SheetRow] = {}
     faces = defaultdict(set)
     for row in rows:
         if row.neutral and (first := neutrals.setdefault(row.video, row)).neutral != row.neutral:
@@ -158,7 +160,7 @@ def _reconciled(rows: list[Row], mistakes: list[tuple[int, str]]) -> list[Row]:
         if row.face:
             faces[row.video, row.cells.get("participant")].add(row.face)
     reconciled = []
-    seen: dict[object, Row] = {}
+    seen: dict[object, SheetRow] = {}
     for row in rows:
         given = faces[row.video, row.cells.get("participant")]
         face = row.face or (next(iter(given)) if len(given) == 1 else None)

@@ -9,11 +9,11 @@ import numpy as np
 import pandas as pd
 
 from seqfer.face.choice import chosen_face
-from seqfer.face.pose import OK, STATUSES
 from seqfer.features.neutral import NEUTRAL
-from seqfer.output.lanes import frame_ends
-from seqfer.output.tables import Columns
-from seqfer.study.sheet import COLUMNS, Row
+from seqfer.measures.status import OK, STATUSES
+from seqfer.results.tables import Columns
+from seqfer.results.timing import frame_ends
+from seqfer.study.sheet import COLUMNS, SheetRow
 
 TIMELINE_COLUMNS = ("frame", "time", "face", "status", "expression", "episode", "x", "width")
 _TEXTS = ("status", "expression")
@@ -34,7 +34,7 @@ class VideoSummary:
         self._duration = float(columns["until"][-1])
         self._faces = {int(face): _where(columns, columns["face"] == face) for face in _distinct(columns["face"])}
 
-    def lines(self, row: Row) -> list[Line]:
+    def lines(self, row: SheetRow) -> list[Line]:
         """One for each face that the row means, or one without a face."""
         length = {"seconds": round(max(min(row.end, self._duration) - row.start, 0), 3)}
         nobody = length | {"seconds_seen": 0.0, "seconds_doubtful": 0.0}
@@ -44,7 +44,7 @@ class VideoSummary:
         lines = [{"face": face, **length, **self._figures(self._within(face, row))} for face in faces]
         return [line for line in lines if row.face or "share_" + self._run["model"]["classes"][0] in line] or [nobody]
 
-    def episodes(self, episodes: pd.DataFrame, rows: Sequence[Row]) -> list[Line]:
+    def episodes(self, episodes: pd.DataFrame, rows: Sequence[SheetRow]) -> list[Line]:
         """Those of the faces that the rows mean, each once, with its participant and the segments that it touches."""
         participants, segments = defaultdict(list), defaultdict(list)
         for row in rows:
@@ -62,7 +62,7 @@ class VideoSummary:
             line["segment"] = _joined([row.cells.get("segment") for row in touched])
         return meant
 
-    def faces_of(self, row: Row) -> list[int]:
+    def faces_of(self, row: SheetRow) -> list[int]:
         """Chosen over the whole video, so that a participant is the same person in every segment."""
         if row.face is None:
             return list(self._faces)
@@ -70,7 +70,7 @@ class VideoSummary:
         face = chosen_face(row.face, spans, self._run["input"]["width"])
         return [] if face is None else [face]
 
-    def _within(self, face: int, row: Row) -> Columns:
+    def _within(self, face: int, row: SheetRow) -> Columns:
         rows = self._faces[face]
         rows = _where(rows, ((rows["until"] > row.start) | (rows["time"] >= row.start)) & (rows["time"] < row.end))
         return rows | {"seconds": np.minimum(rows["until"], row.end) - np.maximum(rows["time"], row.start)}
@@ -91,7 +91,7 @@ class VideoSummary:
         }
 
 
-def summary_table(lines: Sequence[tuple[str, Row, Line]], classes: Sequence[str]) -> pd.DataFrame:
+def summary_table(lines: Sequence[tuple[str, SheetRow, Line]], classes: Sequence[str]) -> pd.DataFrame:
     """From each line with its video's name and its row."""
     given = list(lines[0][1].cells)
     counts = [f"count_{name}" for name in classes if name != NEUTRAL]

@@ -8,7 +8,7 @@ import av
 from av.container import InputContainer
 from av.stream import Disposition
 
-from seqfer.errors import SeqferError, not_a
+from seqfer.support.errors import SeqferError, not_a
 from seqfer.video.cut_short import is_cut_short
 
 LONGEST_SIDE = 8192

@@ -28,6 +28,10 @@ class Damage:
             self._stretches.pop()
         self._cut_after = after
 
+    def seconds(self) -> list[tuple[float, float]]:
+        """The start and end of each damaged stretch."""
+        return [(start, end) for start, end, _ in self._stretches]
+
     def lines(self) -> list[str]:
         lines = [
             (f"damaged from {start:.2f} s to {end:.2f} s" if end > start else f"damaged at {start:.2f} s")
@@ -42,5 +46,5 @@ class Damage:
 
 
 def damaged_stretches(lines: Iterable[str]) -> list[tuple[float, float]]:
-    """The seconds that these lines name. A run file keeps only the lines."""
+    """The seconds that these lines name. Version 1 of the run file kept only the lines."""
     return [(float(match[1]), float(match[2] or match[1])) for line in lines if (match := _STRETCH.match(line))]

@@ -6,7 +6,7 @@ from typing import Protocol
 
 import av
 
-from seqfer.errors import SeqferError
+from seqfer.support.errors import SeqferError
 from seqfer.video.clock import timed
 from seqfer.video.container import is_still, open_container
 from seqfer.video.conversion import picture_of, turn_of
@@ -29,6 +29,10 @@ class Footage(Protocol):
         """One line for each place where the latest reading found the file broken."""
 
     @property
+    def damaged_seconds(self) -> list[tuple[float, float]]:
+        """The start and end of each of those places."""
+
+    @property
     def duration(self) -> float | None:
         """Seconds, as far as the file says before it is read."""
 
@@ -44,6 +48,10 @@ class Video:
     @property
     def damage(self) -> list[str]:
         return self._damage.lines()
+
+    @property
+    def damaged_seconds(self) -> list[tuple[float, float]]:
+        return self._damage.seconds()
 
     @property
     def duration(self) -> float | None:

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from seqfer.errors import SeqferError, not_a
+from seqfer.support.errors import SeqferError, not_a
 from seqfer.video.container import TooLargeError
 from seqfer.video.damage import Damage
 from seqfer.video.listing import images_in
@@ -22,6 +22,7 @@ class Stills:
     paths: tuple[Path, ...]
     times: tuple[float, ...]
     damage: list[str] = field(default_factory=list)
+    damaged_seconds: list[tuple[float, float]] = field(default_factory=list)
 
     @property
     def path(self) -> Path:
@@ -55,6 +56,10 @@ class FrameFolder:
     @property
     def damage(self) -> list[str]:
         return self._damage.lines()
+
+    @property
+    def damaged_seconds(self) -> list[tuple[float, float]]:
+        return self._damage.seconds()
 
     @property
     def duration(self) -> float:

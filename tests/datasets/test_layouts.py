@@ -2,8 +2,8 @@ import numpy as np
 import pytest
 
 from seqfer import SeqferError
-from seqfer.datasets.ckplus import read_landmarks
-from seqfer.datasets.layouts import read_dataset
+from seqfer.learning.datasets.ckplus import read_landmarks
+from seqfer.learning.datasets.layouts import read_dataset
 
 
 def lay_out(root, files):

@@ -7,11 +7,11 @@ from making import write_video
 from PIL import Image
 
 from seqfer import SeqferError
-from seqfer.datasets import tracking
-from seqfer.datasets.layouts import read_dataset
-from seqfer.datasets.tracking import frames_of, track_dataset
 from seqfer.face.pose import Poses
 from seqfer.face.tracker import track_one_face
+from seqfer.learning.datasets import tracking
+from seqfer.learning.datasets.layouts import read_dataset
+from seqfer.learning.datasets.tracking import frames_of, track_dataset
 from seqfer.video.picture import Frame, Picture
 
 USAGES = ("Training", "PublicTest", "PrivateTest")
@@ -59,7 +59,7 @@ def test_fer2013_by_its_file_or_its_folder(tmp_path, greys, name, header, row):
 def test_fer2013_is_tracked_once_faces_or_not(tmp_path, greys, monkeypatch):
     first = track_dataset(read_dataset(write_fer2013(tmp_path / "a.csv", greys)))
     assert (len(first.clips), first.skipped) == (2, {"no face found": 1})
-    assert not np.array_equal(*(track.portraits for _, track in first.clips))
+    assert not np.array_equal(*(track.crops for _, track in first.clips))
     monkeypatch.setattr(tracking, "_track", None)
     swapped = track_dataset(read_dataset(write_fer2013(tmp_path / "a.csv", greys[::-1])))
     np.testing.assert_array_equal(swapped.clips[1][1].points, first.clips[0][1].points)

@@ -10,11 +10,11 @@ from PIL import Image
 
 import seqfer
 from seqfer import SeqferError
-from seqfer.datasets import tracking
-from seqfer.datasets.layouts import read_dataset
-from seqfer.datasets.tracking import track_dataset
 from seqfer.face.tracker import track_one_face
-from seqfer.sheets.writing import write_csv
+from seqfer.learning.datasets import tracking
+from seqfer.learning.datasets.layouts import read_dataset
+from seqfer.learning.datasets.tracking import track_dataset
+from seqfer.support.sheets.writing import write_csv
 from seqfer.video.reader import Video
 
 BOX = ["x", "y", "width", "height"]
@@ -129,7 +129,7 @@ def test_stretches_are_tracked_in_one_pass_and_cached_apart(folder, monkeypatch)
         tracks = [track for _, track in track_dataset(dataset).clips]
         assert [len(track.times) for track in tracks] == [5, 3, 4, 1, 3, 1]
         np.testing.assert_allclose(tracks[0].times, np.arange(5) / 10, atol=1e-6)
-        np.testing.assert_array_equal(tracks[3].portraits, still.portraits)
+        np.testing.assert_array_equal(tracks[3].crops, still.crops)
         assert len(passes) == 1
 
 

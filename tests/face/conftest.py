@@ -6,7 +6,7 @@ import pytest
 
 from seqfer.face.track import joined
 from seqfer.face.tracker import Tracker
-from seqfer.threads import one_thread_each
+from seqfer.support.threads import one_thread_each
 from seqfer.video.picture import Frame, Picture
 
 

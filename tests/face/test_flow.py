@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from seqfer.face.flow import Flow
-from seqfer.face.geometry import fit_head, portrait_region
+from seqfer.face.geometry import crop_region, fit_head
 from seqfer.video.picture import Picture
 
 
@@ -15,7 +15,7 @@ def shifted(picture, x, y):
 
 def flow_from(follow, picture):
     points = follow([picture], one_face=True)[1].points[0]
-    region = portrait_region(points)
+    region = crop_region(points)
     return Flow(Picture.from_array(picture), region._replace(side=1.25 * region.side), points), points[:, :2]
 
 
@@ -53,8 +53,8 @@ def test_flow_is_steadier_than_the_mesh_and_stays_near_it(follow, sample_picture
 
 
 def test_a_noisy_camera_is_not_taken_for_cuts(follow, head):
-    face, luck = head(70), np.random.default_rng(0)
-    noisy = [(face + luck.normal(0, 8, (*face.shape[:2], 1))).clip(0, 255).astype(np.uint8) for _ in range(30)]
+    face, rng = head(70), np.random.default_rng(0)
+    noisy = [(face + rng.normal(0, 8, (*face.shape[:2], 1))).clip(0, 255).astype(np.uint8) for _ in range(30)]
     (track,) = follow(noisy).values()
     assert len(track.frames) == 30
     assert len(track.key_times) <= 12
@@ -63,7 +63,7 @@ def test_a_noisy_camera_is_not_taken_for_cuts(follow, head):
 def test_a_face_that_only_shifts_is_seldom_fitted_and_still_followed(follow, sample_pictures):
     track = follow([shifted(sample_pictures[300], -x, 0) for x in range(25)])[1]
     assert np.allclose(track.key_times, track.times[::3])
-    assert 3 <= len(np.unique(track.portraits, axis=0)) <= 4
+    assert 3 <= len(np.unique(track.crops, axis=0)) <= 4
     assert np.abs(track.points[:, :, 0] - track.points[0, :, 0] + np.arange(25)[:, None]).mean() < 1
 
 
@@ -76,5 +76,5 @@ def test_a_part_that_moves_is_fitted_at_the_next_keyframe(follow, sample_picture
     x, y, width, height = cv2.boundingRect(follow([still])[1].points[0, part, :2].copy())
     moved = still.copy()
     moved[y - 8 : y + height + 8, x : x + width] = still[y - 13 : y + height + 3, x : x + width]
-    portraits = follow([still] * 5 + [moved] * 2)[1].portraits
-    assert [(each == portraits[0]).all() for each in portraits] == [True, True, False]
+    crops = follow([still] * 5 + [moved] * 2)[1].crops
+    assert [(each == crops[0]).all() for each in crops] == [True, True, False]

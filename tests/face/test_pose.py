@@ -7,8 +7,10 @@ from hypothesis import strategies as st
 from scipy.spatial.transform import Rotation
 
 from seqfer.face.geometry import mean_face
-from seqfer.face.pose import COVERED, DIRECTIONS, OK, SMALL, TURNED, Poses
+from seqfer.face.pose import Poses
 from seqfer.face.track import Track
+from seqfer.measures.head import DIRECTIONS, directions
+from seqfer.measures.status import COVERED, OK, SMALL, TURNED, status_of
 
 NOSE = 30
 
@@ -38,7 +40,7 @@ def test_angles_are_recovered(angles):
 def test_directions_are_those_of_the_nose_in_the_picture(angles, nose_moves, direction):
     track = posed([(0, 0, 0), angles])
     assert (track.points[1, NOSE, :2] - track.points[0, NOSE, :2]) @ nose_moves > 5
-    assert [DIRECTIONS[index] for index in Poses.of(track).directions()] == ["straight", direction]
+    assert [DIRECTIONS[index] for index in directions(Poses.of(track).angles)] == ["straight", direction]
 
 
 def test_roll_is_clockwise_and_a_mirror_negates_yaw(follow, sample_pictures):
@@ -63,7 +65,7 @@ def test_angles_are_within_4_degrees_on_aflw2000(follow, data):
 
 
 def test_a_hand_over_the_face_is_covered_and_the_rest_is_ok(follow, sample_pictures):
-    status = Poses.of(follow(sample_pictures, one_face=True)[1]).status()
+    status = status_of(Poses.of(follow(sample_pictures, one_face=True)[1]))
     assert (status[84:137] == COVERED).mean() > 0.9
     assert set(status[:56]) | set(status[252:]) == {OK}
 
@@ -75,12 +77,12 @@ def test_someone_who_walks_away_becomes_small_and_never_covered(follow, room, he
         start = 200 - len(picture) // 2
         scene[start : start + len(picture), start : start + len(picture)] = picture
     (track,) = follow(scenes).values()
-    status = Poses.of(track).status()
+    status = status_of(Poses.of(track))
     assert (status[0], status[-1], set(status)) == (OK, SMALL, {OK, SMALL})
 
 
 def test_someone_who_turns_is_never_covered():
     yaws = np.r_[np.zeros(10), np.arange(65)]
     presence = np.interp(yaws, [15, 65], [28, 5])  # as Face Mesh's falls on photographs
-    status = Poses.of(posed([(yaw, 0, 0) for yaw in yaws], presence)).status()
+    status = status_of(Poses.of(posed([(yaw, 0, 0) for yaw in yaws], presence)))
     assert (status[0], status[-1], set(status)) == (OK, TURNED, {OK, TURNED})

@@ -5,8 +5,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from seqfer.face.detector import Detector
-from seqfer.face.pose import OK, Poses
-from seqfer.face.search import Lookout, plain_faces
+from seqfer.face.pose import Poses
+from seqfer.face.search import DetectionScheduler, plain_faces
+from seqfer.measures.status import OK, status_of
 from seqfer.video.picture import Frame, Picture
 
 
@@ -22,7 +23,7 @@ def test_a_face_of_40_pixels_in_1080p_is_found_within_3_seconds(follow, room, he
     empty = room(1920, 1080)
     (track,) = follow([empty] * before + [pasted(empty, head(40), x, y)] * 31, rate=10).values()
     assert np.abs(track.points[-1, 30, :2] - (x + 33, y + 33)).max() < 20
-    assert (Poses.of(track).status() == OK).all()
+    assert (status_of(Poses.of(track)) == OK).all()
 
 
 @pytest.mark.parametrize("before", [1, 7, 12])
@@ -49,7 +50,7 @@ def test_a_tight_crop_is_one_trusted_face(follow, sample_pictures, size, one_fac
     crop = cv2.resize(sample_pictures[300][y : y + side, x : x + side], (size, size), interpolation=cv2.INTER_AREA)
     (track,) = follow([crop], one_face=one_face).values()
     assert np.abs(track.points[0, :, :2] * side / size + (x, y) - whole).mean() < 0.025 * side
-    assert Poses.of(track).status() == [OK]
+    assert status_of(Poses.of(track)) == [OK]
 
 
 @pytest.mark.parametrize("size", [(1, 1), (48, 48), (300, 300), (640, 360), (2000, 16)])
@@ -79,9 +80,9 @@ def test_an_unchanged_picture_is_not_searched_again(follow, room, monkeypatch):
 @given(x=st.integers(0, 520), y=st.integers(0, 240), upright=st.booleans())
 def test_searching_the_changed_part_finds_what_the_whole_search_does(room, head, x, y, upright):
     empty, (x, y) = (room(360, 640), (y, x)) if upright else (room(640, 360), (x, y))
-    scene, lookout = Picture.from_array(pasted(empty, head(70), x, y)), Lookout()
-    lookout(Frame(0, 0.0, Picture.from_array(empty)))
-    (found,), (wanted,) = lookout(Frame(1, 0.5, scene)).whole, plain_faces(scene)
+    scene, detect = Picture.from_array(pasted(empty, head(70), x, y)), DetectionScheduler()
+    detect(Frame(0, 0.0, Picture.from_array(empty)))
+    (found,), (wanted,) = detect(Frame(1, 0.5, scene)).whole, plain_faces(scene)
     assert found[:2] == pytest.approx(wanted[:2], abs=0.1 * wanted.side)
     assert found.side == pytest.approx(wanted.side, rel=0.2)  # only a first guess, which Face Mesh refits
 

@@ -6,9 +6,9 @@ from seqfer.features.net import AppearanceNet, standardised
 from seqfer.features.net_graph import Convolution
 
 
-def layer(luck, inputs, outputs, kernel, **wiring):
-    weights = luck.integers(-127, 128, (outputs, kernel, kernel, inputs)).astype(np.int8)
-    return Convolution(weights, np.full(outputs, 0.002), luck.normal(0, 0.1, outputs), **wiring)
+def layer(rng, inputs, outputs, kernel, **wiring):
+    weights = rng.integers(-127, 128, (outputs, kernel, kernel, inputs)).astype(np.int8)
+    return Convolution(weights, np.full(outputs, 0.002), rng.normal(0, 0.1, outputs), **wiring)
 
 
 def by_hand(layers, face):
@@ -29,14 +29,14 @@ def by_hand(layers, face):
 
 
 def test_the_graph_computes_what_its_layers_say():
-    luck = np.random.default_rng(0)
+    rng = np.random.default_rng(0)
     layers = [
-        layer(luck, 1, 8, 7, source=0, stride=2, relu=True, pool=True),
-        layer(luck, 8, 16, 1, source=1, stride=2, relu=False),
-        layer(luck, 8, 16, 3, source=1, stride=2, relu=True),
-        layer(luck, 16, 16, 3, source=3, stride=1, relu=True, shortcut=2),
+        layer(rng, 1, 8, 7, source=0, stride=2, relu=True, pool=True),
+        layer(rng, 8, 16, 1, source=1, stride=2, relu=False),
+        layer(rng, 8, 16, 3, source=1, stride=2, relu=True),
+        layer(rng, 16, 16, 3, source=3, stride=1, relu=True, shortcut=2),
     ]
-    faces = luck.integers(0, 256, (1, 64, 64)).astype(np.uint8)
+    faces = rng.integers(0, 256, (1, 64, 64)).astype(np.uint8)
     expected = by_hand(layers, standardised(faces)[0])
     maps = AppearanceNet(layers, np.zeros((17, 2)), ["a", "b"], {}).maps(faces)
     np.testing.assert_allclose(maps[0], expected, atol=0.02 * expected.max())

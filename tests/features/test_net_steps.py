@@ -6,9 +6,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from seqfer.features.net_graph import ClassicConvolution, build_graph, checked_output_shape
-from seqfer.features.steps.net import ConvolutionStack
-from seqfer.features.steps.pooling import PooledMaps, multi_scale_pooled
-from seqfer.litert import LiteModel
+from seqfer.features.steps.net import ConvolutionStack, PooledMaps, multi_scale_pooled
+from seqfer.support.litert import LiteModel
 
 FACES = np.random.default_rng(0).integers(0, 256, (3, 4096)).astype(np.float32)
 
@@ -53,7 +52,7 @@ def test_every_layer_is_pooled_and_joined():
     assert first.min() > 0 and second == pytest.approx(np.kron(first, [2, 3]), rel=1e-4)
 
 
-def test_columns_after_the_portrait_are_passed_on():
+def test_columns_after_the_crop_are_passed_on():
     stack, parts = ConvolutionStack([copies([1, -1], pool=True)], 8), np.eye(3, 11)
     assert stack(FACES).shape == (3, 4 * 4 * 2)
     assert (stack(np.hstack([FACES, parts])) == np.hstack([stack(FACES), parts])).all()

@@ -5,11 +5,11 @@ from hypothesis import strategies as st
 
 from seqfer import SeqferError
 from seqfer.features.linear import Linear
-from seqfer.features.neutral import NeutralFinder, blend, seconds_each
+from seqfer.features.neutral import NeutralEstimator, blend, seconds_each
 from seqfer.features.neutral_face import Span, named_neutral
 
 # A description here is (how much the face smiles, who it is).
-FINDER = NeutralFinder(np.zeros(2), Linear(np.array([[0, 7.0], [0, 0]]), np.array([3, 0.0])))
+FINDER = NeutralEstimator(np.zeros(2), Linear(np.array([[0, 7.0], [0, 0]]), np.array([3, 0.0])))
 RESTING, SMILING = [0, 5.0], [1, 5.0]
 
 

@@ -3,18 +3,16 @@ import numpy as np
 import seqfer
 from seqfer.face.tracker import track_one_face
 from seqfer.features.net import AppearanceNet
-from seqfer.features.recorder import Recorder
+from seqfer.reading.reader import FaceReader
 from seqfer.video.picture import Frame, Picture
 
 
-def test_repeated_keyframes_are_described_once_and_all_the_same(sample_pictures, monkeypatch):
+def test_repeated_keyframes_are_measured_once_for_the_model_and_the_measures(sample_pictures, monkeypatch):
     pictures = [sample_pictures[300]] * 12 + sample_pictures[301:313]
     track = track_one_face(Frame(n, n / 24, Picture.from_array(picture)) for n, picture in enumerate(pictures))
-    describer = seqfer.load_model().video_describer
-    wanted, counts, maps = describer(track).at(track.times), [], AppearanceNet.maps
+    extractor = seqfer.load_model().video_extractor
+    wanted, counts, maps = extractor(track).at(track.times), [], AppearanceNet.maps
     monkeypatch.setattr(AppearanceNet, "maps", lambda net, faces: counts.append(len(faces)) or maps(net, faces))
-    recorder = Recorder(describer, keep_points=False)
-    recorder.add(track)
-    assert np.allclose(recorder.finish().description.at(track.times), wanted, rtol=0.01, atol=0.01)
-    assert counts == [len(np.unique(track.portraits, axis=0))]
+    assert np.allclose(FaceReader(None, None).record(track).features.at(track.times), wanted, rtol=0.01, atol=0.01)
+    assert counts == [len(np.unique(track.crops, axis=0))]
     assert counts[0] < len(track.key_times)

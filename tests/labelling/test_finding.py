@@ -13,7 +13,7 @@ import seqfer
 from seqfer.labelling.answers import Face
 from seqfer.labelling.cutting import cut
 from seqfer.labelling.face_list import FaceList
-from seqfer.labelling.stretches import Stretch, stretches
+from seqfer.labelling.stretches import Excerpt, stretches
 
 
 def chosen(*pieces):
@@ -59,7 +59,7 @@ def test_a_clip_holds_its_own_frames_whatever_the_codec(tmp_path):
             container.mux(stream.encode(av.VideoFrame.from_ndarray(pixels)))
         container.mux(stream.encode())
     frames = np.arange(10, 21)
-    stretch = Stretch(Face("old.avi", 1, 2, 22, 22, 20, 20), frames, frames / 10, np.tile([22.0, 22, 20, 20], (11, 1)))
+    stretch = Excerpt(Face("old.avi", 1, 2, 22, 22, 20, 20), frames, frames / 10, np.tile([22.0, 22, 20, 20], (11, 1)))
     [(_, clip)] = cut(tmp_path / "old.avi", [stretch])
     with av.open(io.BytesIO(clip)) as container:
         white = {frame.time: frame.to_ndarray(format="rgb24").mean() / 255 for frame in container.decode(video=0)}

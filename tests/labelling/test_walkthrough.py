@@ -11,7 +11,7 @@ from seqfer.cli.main import app
 from typer.testing import CliRunner
 
 from seqfer.labelling.face_list import FaceList
-from seqfer.server import LocalServer
+from seqfer.support.server import LocalServer
 
 PAGE = Path(__file__).parents[2] / "docs" / "labelling.md"
 

@@ -14,9 +14,9 @@ def quadrants(count, seed=0):
 
 @pytest.mark.parametrize("count", [20, 50, 51, 5000])  # fewer rows than units, more, and several blocks
 def test_the_output_weights_are_the_weighted_ridge_solution(count):
-    luck = np.random.default_rng(0)
-    rows, targets = luck.normal(3, 5, (count, 9)).astype(np.float32), luck.dirichlet([1, 1, 1], count)
-    weights = luck.uniform(0.2, 1.8, count)
+    rng = np.random.default_rng(0)
+    rows, targets = rng.normal(3, 5, (count, 9)).astype(np.float32), rng.dirichlet([1, 1, 1], count)
+    weights = rng.uniform(0.2, 1.8, count)
     steps = ExtremeLearningMachine(50, ridge=0.02).fit(rows, targets, weights).frozen()
     scale, units = steps[:2]
     assert units.weights.dtype == np.int8 and set(units.weights.flat) == {-1, 1}

@@ -19,15 +19,15 @@ from seqfer.features.steps.measures import RATIO_POINTS, Measure
 from seqfer.learning.estimators.axes import IndependentImages, TwoDimensionalPCA
 from seqfer.learning.estimators.clustering import SupportVectorClusters
 from seqfer.learning.estimators.freezing import frozen
-from seqfer.learning.pipelines import fit_classifier
-from seqfer.progress import no_progress
+from seqfer.learning.fitting.pipelines import fit_classifier
+from seqfer.support.progress import no_progress
 
 pytestmark = pytest.mark.filterwarnings("ignore::sklearn.exceptions.ConvergenceWarning")
 
 
 def blobs(classes):
-    luck, labels = np.random.default_rng(classes), np.arange(300) % classes
-    return (luck.normal(0, 1.2, (classes, 6))[labels] + luck.laplace(0, 0.7, (300, 6))).astype(np.float32), labels
+    rng, labels = np.random.default_rng(classes), np.arange(300) % classes
+    return (rng.normal(0, 1.2, (classes, 6))[labels] + rng.laplace(0, 0.7, (300, 6))).astype(np.float32), labels
 
 
 @pytest.mark.parametrize(
@@ -47,7 +47,7 @@ def test_frozen_discriminants_differ_by_a_constant():
 
 @pytest.mark.parametrize("classes", [2, 5])
 @pytest.mark.parametrize("estimator", [LogisticRegression(), MLPClassifier((8, 8), max_iter=20, random_state=0)])
-def test_a_frozen_classifier_gives_the_same_chances(estimator, classes):
+def test_a_frozen_classifier_gives_the_same_probabilities(estimator, classes):
     rows, labels = blobs(classes)
     logits = run(frozen(estimator.fit(rows, labels)), rows)
     np.testing.assert_allclose(softmax(logits, axis=1), estimator.predict_proba(rows), atol=1e-4)
@@ -75,9 +75,9 @@ def test_2dpca_on_an_example_worked_by_hand():
 
 
 def test_independent_images_finds_the_pictures_that_were_mixed():
-    luck = np.random.default_rng(0)
-    pictures = luck.laplace(size=(3, 4000))
-    rows = (luck.normal(size=(60, 3)) @ pictures).astype(np.float32)
+    rng = np.random.default_rng(0)
+    pictures = rng.laplace(size=(3, 4000))
+    rows = (rng.normal(size=(60, 3)) @ pictures).astype(np.float32)
     (step,) = IndependentImages(3).fit(rows).frozen()
     assert (np.abs(np.corrcoef(pictures, step.weights.T)[:3, 3:]).max(axis=1) > 0.99).all()
 
@@ -97,8 +97,8 @@ def test_each_cluster_is_the_smallest_sphere_that_a_general_solver_finds():
 
 
 def test_a_stray_row_hardly_pulls_its_cluster():
-    luck = np.random.default_rng(0)
-    rows = np.vstack([luck.normal(0, 1, (80, 3)), [[9, 9, 9]], luck.normal(-6, 1, (80, 3))]).astype(np.float32)
+    rng = np.random.default_rng(0)
+    rows = np.vstack([rng.normal(0, 1, (80, 3)), [[9, 9, 9]], rng.normal(-6, 1, (80, 3))]).astype(np.float32)
     labels = (np.arange(161) > 80).astype(int)
     pulls = [
         run(SupportVectorClusters(analysers=count).fit(rows, labels, np.ones(161)).frozen(), rows[80:81])[0, 0]
@@ -109,11 +109,11 @@ def test_a_stray_row_hardly_pulls_its_cluster():
 
 @given(st.integers(0, 2**32 - 1))
 def test_the_ratios_are_those_of_every_pairing_even_with_closed_lips(seed):
-    luck = np.random.default_rng(seed)
-    face = luck.normal(size=(68, 2))
+    rng = np.random.default_rng(seed)
+    face = rng.normal(size=(68, 2))
     face[66] = face[62]
     ratios = Measure("ratios")(face.reshape(1, -1)).reshape(3, 8855)
-    four = list(combinations(RATIO_POINTS, 4))[index := luck.integers(8855)]
+    four = list(combinations(RATIO_POINTS, 4))[index := rng.integers(8855)]
     a, b, c, d = face[list(four)]
     lengths = np.linalg.norm([[a - b, c - d], [a - c, b - d], [a - d, b - c]], axis=2) + 0.03
     np.testing.assert_allclose(np.exp(ratios[:, index]), lengths[:, 0] / lengths[:, 1])

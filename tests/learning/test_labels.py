@@ -5,10 +5,10 @@ import pytest
 from making import write_video
 
 import seqfer
-from seqfer.datasets.dataset import Sample
 from seqfer.features.channels import PARTS, Signal, one_hot
-from seqfer.learning.clips import Clip, with_rated_parts
-from seqfer.learning.examples import examples_in
+from seqfer.learning.datasets.dataset import Sample
+from seqfer.learning.fitting.clips import Clip, with_rated_parts
+from seqfer.learning.fitting.examples import examples_in
 
 
 def still(label, measured=None, **given):

@@ -6,14 +6,14 @@ from sklearn.neighbors import KNeighborsClassifier
 from sklearn.svm import SVC
 
 from seqfer.features.linear import Linear
-from seqfer.learning.members import fit_svm
+from seqfer.learning.fitting.members import fit_svm
 from seqfer.sequence.knn import NearestNeighbours
 
 
 def overlapping_classes(classes):
-    luck = np.random.default_rng(classes)
+    rng = np.random.default_rng(classes)
     labels = np.arange(400) % classes
-    rows = (luck.normal(0, 0.8, (classes, 6))[labels] + luck.normal(0, 1, (400, 6))).astype(np.float32)
+    rows = (rng.normal(0, 0.8, (classes, 6))[labels] + rng.normal(0, 1, (400, 6))).astype(np.float32)
     return rows[:200], labels[:200], rows[200:]
 
 
@@ -23,12 +23,12 @@ def test_the_svm_run_from_arrays_agrees_with_scikit_learn(classes):
     ours = fit_svm(rows, labels, np.ones(len(labels)))
     cost = np.abs(ours.contests.weights).max()  # the classes overlap, so some vector is at the bound
     theirs = SVC(C=float(cost), gamma=ours.gamma, break_ties=True).fit(ours.view(rows), labels)
-    assert (ours.choose(unseen, np.ones(classes, bool)) == theirs.predict(ours.view(unseen))).mean() >= 0.99
+    assert (ours.predict(unseen, np.ones(classes, bool)) == theirs.predict(ours.view(unseen))).mean() >= 0.99
 
 
 def test_the_svm_keeps_to_the_allowed_classes():
     rows, labels, unseen = overlapping_classes(4)
-    chosen = fit_svm(rows, labels, np.ones(len(labels))).choose(unseen, np.array([False, True, False, True]))
+    chosen = fit_svm(rows, labels, np.ones(len(labels))).predict(unseen, np.array([False, True, False, True]))
     assert set(chosen) == {1, 3}
 
 

@@ -4,10 +4,10 @@ from pathlib import Path
 import pytest
 
 import seqfer
-from seqfer.datasets.dataset import Dataset, Sample
-from seqfer.learning.overlap import caution_for, refuse_what_the_net_has_seen
-from seqfer.model import TrainingSet
-from seqfer.training import shipped_net
+from seqfer.learning.datasets.dataset import Dataset, Sample
+from seqfer.learning.evaluation.overlap import caution_for, refuse_what_the_net_has_seen
+from seqfer.learning.training import shipped_net
+from seqfer.model.parts import TrainingSet
 
 
 def fer2013(split):

@@ -15,11 +15,12 @@ from sklearn.svm import SVC
 
 import seqfer
 from seqfer import methods
-from seqfer.features.steps.arithmetic import Floor
+from seqfer.features.steps.arithmetic import Clamp
 from seqfer.features.steps.chain import run
-from seqfer.learning import pipelines
-from seqfer.learning.pipelines import fit_classifier, fit_steps
-from seqfer.progress import no_progress
+from seqfer.learning import registry
+from seqfer.learning.fitting import pipelines
+from seqfer.learning.fitting.pipelines import fit_classifier, fit_steps
+from seqfer.support.progress import no_progress
 
 LABELS = np.arange(90) % 3
 ROWS = np.random.default_rng(0).normal(LABELS[:, None], [3, 3, 3, 0.5, 0.5, 0.5]).astype(np.float32)
@@ -30,7 +31,7 @@ def test_the_method_in_the_docs_is_one_new_file(own_dataset, smiling_clip, tmp_p
     page = (Path(__file__).parents[2] / "docs/methods.md").read_text(encoding="utf-8")
     (tmp_path / "my_own.py").write_text(re.search(r'```text\n(""".*?)```', page, re.DOTALL)[1])
     monkeypatch.setattr(methods, "__path__", [str(tmp_path)])
-    monkeypatch.setattr(methods, "NAMES", ["my-own"])
+    monkeypatch.setattr(registry, "NAMES", ["my-own"])
     first, second = (seqfer.train(own_dataset, method="my-own", output=tmp_path / "m") for _ in range(2))
     assert first.sha256 == second.sha256
     assert set(seqfer.analyze(smiling_clip, model=tmp_path / "m").timeline["expression"]) == {"笑顔"}
@@ -57,7 +58,7 @@ def test_a_wide_measure_is_held_for_some_of_the_rows_alone(monkeypatch):
     sizes, fit = [], PCA.fit
     monkeypatch.setattr(PCA, "fit", lambda self, rows: sizes.append(rows.size) or fit(self, rows))
     monkeypatch.setattr(pipelines, "_MOST_MEASURED", 120)
-    _, reduced = fit_steps([FunctionTransformer(Floor(0.0)), PCA(2)], ROWS, TARGETS, WEIGHTS)
+    _, reduced = fit_steps([FunctionTransformer(Clamp(0.0)), PCA(2)], ROWS, TARGETS, WEIGHTS)
     assert (sizes, reduced.shape) == ([120], (90, 2))
 
 

@@ -10,12 +10,15 @@ from hypothesis import strategies as st
 from making import write_video
 
 import seqfer
+from seqfer.features.channels import Signal
+from seqfer.features.extractor import Features
 from seqfer.features.neutral import blend
-from seqfer.features.parts import Rest
 from seqfer.live import window
 from seqfer.live.decoder import LONGEST_WAIT_SECONDS, LiveDecoder
-from seqfer.live.running_neutral import RunningNeutral
-from seqfer.threads import one_thread_each
+from seqfer.live.running_baseline import RunningBaseline
+from seqfer.reading.baseline import FEATURES, Population
+from seqfer.reading.recorder import Record
+from seqfer.support.threads import one_thread_each
 from seqfer.video.picture import Frame, Picture
 from seqfer.video.reader import Video
 
@@ -123,29 +126,38 @@ def test_what_is_remembered_stops_growing(sample_pictures, monkeypatch):
 
 @given(st.lists(st.integers(1, 29), max_size=5, unique=True), st.integers(0, 9))
 def test_the_running_neutral_face_is_the_one_found_all_at_once(cuts, seed):
-    finder, luck = seqfer.load_model().neutral, np.random.default_rng(seed)
-    described = (finder.population + luck.normal(0, 0.3, (30, len(finder.population)))).astype(np.float32)
-    seconds, running = luck.uniform(0, 0.1, 30), RunningNeutral(finder)
-    parts = described[:, :8]
+    estimator, rng = seqfer.load_model().neutral, np.random.default_rng(seed)
+    features = (estimator.population + rng.normal(0, 0.3, (30, len(estimator.population)))).astype(np.float32)
+    times, seconds = np.arange(30.0), rng.uniform(0, 0.1, 30)
+    record = Record(None, {}, Features({"all": Signal(times, features)}), None)
+    running = RunningBaseline(estimator, Population(estimator, [], with_shape=False))
     for start, stop in itertools.pairwise([0, *sorted(cuts), 30]):
-        running.add(described[start:stop], parts[start:stop], seconds[start:stop])
-    at_once = blend(finder.shares(described, seconds), described, finder.population)
-    assert np.linalg.norm(running.face.described - at_once) <= 0.05 * np.linalg.norm(at_once - finder.population)
-    rest = Rest.of(finder.shares(described, seconds), parts)
-    assert running.face.rest.measures == pytest.approx(rest.measures, abs=0.05)
+        running.add(record, times[start:stop], seconds[start:stop])
+    at_once = blend(estimator.shares(features, seconds), features, estimator.population)
+    missed = running.baseline().values[FEATURES] - at_once
+    assert np.linalg.norm(missed) <= 0.05 * np.linalg.norm(at_once - estimator.population)
+
+
+def test_no_episode_runs_across_damage(sample_pictures):
+    frames = frames_of(sample_pictures[HAPPY : HAPPY + 48])
+    frames = [frame._replace(time=frame.time + 2 * (frame.number >= 24)) for frame in frames]
+    for damaged, count in ((), 1), ([(frames[23].time, frames[24].time)], 2):
+        decoder = LiveDecoder()
+        rows = pd.concat([*(decoder.feed(frame, damaged) for frame in frames), decoder.flush()])
+        assert rows["episode"].nunique() == count
 
 
 def test_a_named_neutral_face_is_used_as_analyze_uses_it(sample_pictures, tmp_path):
     clip = write_video(tmp_path / "smile.mp4", sample_pictures[HAPPY : HAPPY + 18])
     seqfer.calibrate(clip, span="0:1", output=tmp_path / "smile.neutral")
 
-    def last_chances(timeline):
+    def last_probabilities(timeline):
         return timeline.filter(regex="^p_|intensity").to_numpy()[-1]
 
-    unnamed = last_chances(decoded(Video(clip)))
+    unnamed = last_probabilities(decoded(Video(clip)))
     for neutral in (tmp_path / "smile.neutral", "0:0.5"):
-        named = last_chances(decoded(Video(clip), LiveDecoder(neutral=neutral)))
-        assert np.allclose(named, last_chances(seqfer.analyze(clip, neutral=neutral).timeline), atol=0.02)
+        named = last_probabilities(decoded(Video(clip), LiveDecoder(neutral=neutral)))
+        assert np.allclose(named, last_probabilities(seqfer.analyze(clip, neutral=neutral).timeline), atol=0.02)
         assert not np.allclose(named, unnamed, atol=0.02)
 
 

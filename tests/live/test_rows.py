@@ -5,8 +5,8 @@ from pathlib import Path
 import pandas as pd
 import pytest
 
-from seqfer.errors import SeqferError
 from seqfer.live.rows import STANDARD_OUTPUT, RowWriter, open_rows, rows_path
+from seqfer.support.errors import SeqferError
 
 TABLE = pd.DataFrame({"frame": range(100), "expression": "x" * 1000})
 

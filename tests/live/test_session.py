@@ -15,11 +15,11 @@ import pandas as pd
 import pytest
 from making import write_video
 
-from seqfer.errors import SeqferError
 from seqfer.live import session as session_module
 from seqfer.live.decoder import LiveDecoder
 from seqfer.live.rows import RowWriter
 from seqfer.live.session import Session
+from seqfer.support.errors import SeqferError
 from seqfer.video.picture import Frame, Picture
 
 DARK = np.zeros((90, 160, 3), np.uint8)

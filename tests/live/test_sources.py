@@ -4,10 +4,10 @@ import time
 import numpy as np
 import pytest
 
-from seqfer.errors import SeqferError
 from seqfer.live import sources
 from seqfer.live.inbox import Inbox
 from seqfer.live.sources import open_source
+from seqfer.support.errors import SeqferError
 from seqfer.video.picture import Frame
 
 BLUE = np.full((48, 64, 3), (255, 0, 0), np.uint8)  # as OpenCV orders colours

@@ -32,6 +32,6 @@ def test_reading_the_methods_imports_no_pytorch():
 
 def test_fitting_without_pytorch_names_the_extra(monkeypatch):
     monkeypatch.setitem(sys.modules, "torch", None)
-    monkeypatch.delitem(sys.modules, "seqfer.nets.augment", raising=False)
+    monkeypatch.delitem(sys.modules, "seqfer.learning.nets.augment", raising=False)
     with pytest.raises(SeqferError, match="needs the extra 'torch'"):
         fernet_2.METHOD.pipeline[0].fit(np.zeros((2, 4096)), np.eye(2), np.ones(2))

@@ -8,11 +8,13 @@ import pandas as pd
 import pytest
 
 import seqfer
-from seqfer import methods
-from seqfer.datasets import tracking
+from seqfer.learning import registry
+from seqfer.learning.datasets import tracking
 
 PUBLISHED = """hybrid hmm knn svm flow-svm ica-hmm brow-hmm ratio-svm mesh-svm gabor-svm lbp-svm gabor-2dpca-svm
 curvelet-2dpca-mlp pca-ica ica-svc fernet-1 fernet-2 fernet-3 cnn-mcf-elm""".split()
+# One of each kind of method, and of each kind of classifier that takes the part states.
+WITH_PARTS = {"hybrid", "flow-svm", "mesh-svm", "curvelet-2dpca-mlp", "fernet-2", "cnn-mcf-elm"}
 VOTERS = {"hybrid": {"hmm", "knn", "decided_by"}, "flow-svm": {"svm"}, "ica-hmm": {"hmm"}, "brow-hmm": {"hmm"}}
 VOTERS |= {member: {member} for member in ("hmm", "knn", "svm")}
 
@@ -22,11 +24,11 @@ def test_the_command_lists_them_all(run_seqfer):
     assert set(listed) >= set(PUBLISHED) and listed[0] == "hybrid"
 
 
-@pytest.mark.parametrize("name", methods.NAMES)
+@pytest.mark.parametrize("name", registry.NAMES)
 def test_it_trains_saves_and_analyses(name, own_dataset, smiling_clip, sample_result, tmp_path, monkeypatch):
-    if extra := methods.method_named(name).extra:
+    if extra := registry.method_named(name).extra:
         pytest.importorskip(extra)
-    trained = seqfer.train(own_dataset, output=tmp_path / "m", method=name, parts=len(name) % 2 == 0)
+    trained = seqfer.train(own_dataset, output=tmp_path / "m", method=name, parts=name in WITH_PARTS)
     monkeypatch.setitem(sys.modules, "torch", None)
     result = seqfer.analyze(smiling_clip, model=tmp_path / "m")
     timeline = result.timeline
@@ -60,7 +62,7 @@ def test_all_tracks_once_and_says_what_it_left_out(own_dataset, tmp_path, monkey
     monkeypatch.setattr(tracking, "track_stretches", lambda *given: tracked.append(1) or real(*given))
     comparison = seqfer.evaluate(own_dataset, method="all", features="motion", folds=2)
     assert len(tracked) == 8
-    assert sorted([*comparison.table["method"], *comparison.left_out]) == methods.NAMES
+    assert sorted([*comparison.table["method"], *comparison.left_out]) == registry.NAMES
     assert "reads pictures alone" in comparison.left_out["lbp-svm"]
     assert (comparison.table[["training_seconds", "frame_seconds"]] > 0).all(axis=None)
 
@@ -91,7 +93,7 @@ def test_options_that_do_not_go_together(own_dataset, options, cause):
 
 
 def test_a_net_without_pytorch_names_the_extra(own_dataset, monkeypatch):
-    monkeypatch.setattr(methods, "find_spec", lambda name: None if name == "torch" else find_spec(name))
+    monkeypatch.setattr(registry, "find_spec", lambda name: None if name == "torch" else find_spec(name))
     with pytest.raises(seqfer.SeqferError, match="fernet-1 needs the extra 'torch'"):
         seqfer.train(own_dataset, method="fernet-1")
 

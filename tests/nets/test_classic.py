@@ -4,11 +4,11 @@ import pytest
 from seqfer.features.net import standardised
 from seqfer.features.steps.chain import run
 from seqfer.learning.estimators.networks import ConvolutionalNet, Layer
-from seqfer.methods import method_named
+from seqfer.learning.registry import method_named
 
 torch = pytest.importorskip("torch")
 
-from seqfer.nets.classic import ClassicNet, locally_normalised  # noqa: E402
+from seqfer.learning.nets.classic import ClassicNet, locally_normalised  # noqa: E402
 
 
 def small_net():
@@ -43,14 +43,14 @@ def test_the_frozen_net_computes_what_pytorch_does(name):
 
 
 def test_it_tells_left_from_right_and_repeats_itself():
-    threads, luck = torch.get_num_threads(), torch.get_rng_state()
+    threads, rng = torch.get_num_threads(), torch.get_rng_state()
     rows, targets = lit_left_or_right(20)
     first, second = (run(small_net().fit(*lit_left_or_right(16), np.ones(16)).frozen(), rows) for _ in range(2))
     assert (first.argmax(axis=1) == targets.argmax(axis=1)).all() and (first == second).all()
-    assert torch.get_num_threads() == threads and torch.equal(torch.get_rng_state(), luck)
+    assert torch.get_num_threads() == threads and torch.equal(torch.get_rng_state(), rng)
 
 
-def test_it_learns_from_columns_after_the_portrait():
+def test_it_learns_from_columns_after_the_crop():
     targets = np.eye(2)[[0, 1] * 8]
     rows = np.hstack([np.zeros((16, 4096)), targets])
     scores = run(small_net().fit(rows, targets, np.ones(16)).frozen(), rows)

@@ -6,7 +6,8 @@ import numpy as np
 import pandas as pd
 
 from seqfer.face.geometry import mean_face
-from seqfer.output.result import Landmarks, Result
+from seqfer.result import Result
+from seqfer.results.data import Landmarks
 
 AWKWARD = ["neutral", "=1+1", "</script><img src=x onerror=alert(1)>", "笑い $x$ & Ж"]
 _VOTES = ["confidence", "hmm", "knn", "svm", "decided_by"]
@@ -27,16 +28,16 @@ def invented(classes=AWKWARD, frames=120, faces=2, hold=20, rate=10, seed=0, nam
 
     Face 1 is lost in the last tenth, and covered for half of every fourth stretch. Face 2 comes a stretch late.
     """
-    luck, names, parts, landmarks = np.random.default_rng(seed), np.array(classes, object), [], {}
+    rng, names, parts, landmarks = np.random.default_rng(seed), np.array(classes, object), [], {}
     for face in range(1, faces + 1):
         seen = np.arange((face - 1) * hold, frames - frames // 10)
         stretch = seen // hold
         shown = (stretch + face - 1) % len(classes)
         ruled, neutral = stretch % 2 == 1, names[shown] == "neutral"
-        chances = np.eye(len(classes))[shown] * 8 + luck.random((len(seen), len(classes)))
-        sway = 20 * np.sin(seen / rate)[:, None, None] + luck.normal(0, 0.3, (len(seen), 68, 2))
+        probabilities = np.eye(len(classes))[shown] * 8 + rng.random((len(seen), len(classes)))
+        sway = 20 * np.sin(seen / rate)[:, None, None] + rng.normal(0, 0.3, (len(seen), 68, 2))
         points = mean_face()[:, :2] * 80 + (640 * face / (faces + 1), 170) + sway
-        landmarks[face] = Landmarks(seen, points.astype(np.float32), luck.normal(0, 0.1, points.shape))
+        landmarks[face] = Landmarks(seen, points.astype(np.float32), rng.normal(0, 0.1, points.shape))
         box = np.hstack([points.min(axis=1), np.ptp(points, axis=1)]).round(1)
         columns = {
             "frame": seen,
@@ -46,7 +47,7 @@ def invented(classes=AWKWARD, frames=120, faces=2, hold=20, rate=10, seed=0, nam
             "confidence": 0.75,
             "intensity": 0.5,
             "episode": np.where(neutral, np.nan, stretch),
-            **{f"p_{each}": chances[:, at] / chances.sum(axis=1) for at, each in enumerate(classes)},
+            **{f"p_{each}": probabilities[:, at] / probabilities.sum(axis=1) for at, each in enumerate(classes)},
             "hmm": np.where(ruled, names[0], names[shown]),
             "knn": names[shown],
             "svm": np.where(ruled, names[shown], None),

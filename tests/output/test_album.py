@@ -8,9 +8,9 @@ import pytest
 from output.invented import invented
 from video.encoding import encode, resized, spliced
 
-from seqfer.output.jpeg import shrunk
-from seqfer.output.lanes import Lanes
-from seqfer.output.report import album, pictures
+from seqfer.export.jpeg import shrunk
+from seqfer.export.lanes import Lanes
+from seqfer.report import album, pictures
 from seqfer.video.picture import Frame, Picture
 from seqfer.video.reader import Video
 

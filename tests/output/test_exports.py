@@ -16,7 +16,7 @@ from speach import elan
 from video.encoding import encode, resized
 
 import seqfer
-from seqfer.output.formats import FORMATS
+from seqfer.export.formats import FORMATS
 from seqfer.video.reader import Video
 
 
@@ -90,7 +90,7 @@ def test_parquet_holds_the_timeline_and_the_run(sample_result, tmp_path):
 
 
 def test_parquet_without_its_extra_says_how_to_install_it(result, tmp_path, monkeypatch):
-    monkeypatch.delitem(sys.modules, "seqfer.output.parquet", raising=False)
+    monkeypatch.delitem(sys.modules, "seqfer.export.parquet", raising=False)
     monkeypatch.setitem(sys.modules, "pyarrow", None)
     with pytest.raises(seqfer.SeqferError, match=r'pip install "\.\[parquet\]"'):
         result.write("parquet", tmp_path / "a.parquet")

@@ -1,7 +1,7 @@
 import numpy as np
 from output.invented import invented
 
-from seqfer.output.lanes import Lanes
+from seqfer.export.lanes import Lanes
 
 
 def test_a_lane_is_empty_where_frames_were_lost():

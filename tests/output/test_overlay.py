@@ -9,9 +9,9 @@ from output.invented import invented
 from video.encoding import encode, resized, spliced
 
 import seqfer
-from seqfer.output.overlay.canvas import Canvas
-from seqfer.output.overlay.lettering import can_write, label
-from seqfer.output.palette import colours, rgb
+from seqfer.export.overlay.canvas import Canvas
+from seqfer.export.overlay.lettering import can_write, label
+from seqfer.export.palette import colours, rgb
 from seqfer.video.conversion import picture_of
 from seqfer.video.reader import Video
 

@@ -3,7 +3,7 @@ import re
 from hypothesis import given
 from hypothesis import strategies as st
 
-from seqfer.output.palette import colours
+from seqfer.export.palette import colours
 
 USUAL = "neutral anger contempt disgust fear happiness sadness surprise".split()
 

@@ -5,7 +5,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from video.encoding import encode, resized, spliced
 
-from seqfer.output.report.picking import picked
+from seqfer.report.picking import picked
 from seqfer.video.reader import Video
 from seqfer.video.stills import open_footage
 

@@ -13,8 +13,8 @@ from PIL import Image
 from playwright.sync_api import expect
 from video.encoding import encode
 
-from seqfer.output.palette import colours, rgb
-from seqfer.output.report.index import IndexEntry, write_index
+from seqfer.export.palette import colours, rgb
+from seqfer.report.index import IndexEntry, write_index
 from seqfer.video.reader import Video
 
 SETTLED = "() => { const video = document.querySelector('video'); return video.readyState > 1 && !video.seeking }"

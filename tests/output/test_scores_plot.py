@@ -3,8 +3,8 @@ from itertools import pairwise
 
 import pandas as pd
 
-from seqfer.output.comparison import Comparison
-from seqfer.output.scores import Evaluation
+from seqfer.learning.evaluation.comparison import Comparison
+from seqfer.learning.evaluation.scores import Evaluation
 
 NAMES = [f"class {number}" for number in range(30)]
 RIGHT = pd.DataFrame({"file": NAMES, "subject": NAMES, "label": NAMES, "verdict": NAMES})

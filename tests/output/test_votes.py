@@ -6,7 +6,7 @@ import pytest
 from output.invented import invented, voted_by
 
 import seqfer
-from seqfer.output.lanes import votes_of
+from seqfer.export.lanes import votes_of
 
 
 @pytest.mark.parametrize(("members", "votes"), [([], ""), (["hmm"], "HMM joy; "), (["svm"], "SVM joy; ")])
@@ -21,7 +21,7 @@ def test_notes_and_notebooks_name_only_the_votes_that_were_cast(members, votes):
 def test_a_lone_member_has_no_decided_by(smiling_clip, member):
     model = seqfer.load_model()
     result = seqfer.analyze(
-        smiling_clip, model=replace(model, method=member, judge=replace(model.judge, decider=member))
+        smiling_clip, model=replace(model, method=member, classifier=replace(model.classifier, decider=member))
     )
     votes = result.episodes[["hmm", "knn", "svm", "decided_by"]].dropna(axis=1)
     assert votes.to_dict("list") == {member: ["happiness"]}

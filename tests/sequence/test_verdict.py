@@ -31,7 +31,7 @@ def with_members(knn_says, svm_says):
     model = seqfer.load_model()
     knn = SimpleNamespace(shares=lambda rows: np.eye(8)[[model.classes.index(knn_says)] * len(rows)])
     svm = SimpleNamespace(choose=lambda rows, _: np.full(len(rows), model.classes.index(svm_says)))
-    rigged = replace(model, judge=replace(model.judge, knn=knn, svm=svm))
+    rigged = replace(model, classifier=replace(model.classifier, knn=knn, svm=svm))
     vars(rigged)["sha256"] = "rigged"
     return rigged
 

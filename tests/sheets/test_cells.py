@@ -3,8 +3,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from seqfer import SeqferError
-from seqfer.sheets.cells import number, seconds
-from seqfer.sheets.writing import as_written, unguarded
+from seqfer.support.sheets.cells import number, seconds
+from seqfer.support.sheets.writing import as_written, unguarded
 
 
 @given(st.integers(0, 10**6), st.sampled_from(".,"))

@@ -4,7 +4,7 @@ import openpyxl
 import pytest
 
 from seqfer import SeqferError
-from seqfer.sheets.reading import read_sheet
+from seqfer.support.sheets.reading import read_sheet
 
 
 def cells_of(path):

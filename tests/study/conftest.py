@@ -32,4 +32,6 @@ def put(clips, tmp_path, monkeypatch):
 @pytest.fixture
 def in_this_process(monkeypatch):
     """For tests that are not about workers, which take a second each to start."""
-    monkeypatch.setattr("seqfer.workers.Workers.run", lambda _, work, items: ((item, work(item)) for item in items))
+    monkeypatch.setattr(
+        "seqfer.support.workers.Workers.run", lambda _, work, items: ((item, work(item)) for item in items)
+    )

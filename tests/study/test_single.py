@@ -12,7 +12,7 @@ import pytest
 from seqfer import SeqferError
 from seqfer.study.settings import checked_settings
 from seqfer.study.single import analyze_single
-from seqfer.workers import Workers
+from seqfer.support.workers import Workers
 
 PLAIN = ["x.episodes.csv", "x.run.json", "x.timeline.csv"]
 

@@ -12,9 +12,9 @@ import pytest
 from distributed import Client
 
 from seqfer import SeqferError, analyze_study
-from seqfer.datasets.layouts import read_dataset
-from seqfer.datasets.tracking import track_dataset
-from seqfer.workers import Died, Workers
+from seqfer.learning.datasets.layouts import read_dataset
+from seqfer.learning.datasets.tracking import track_dataset
+from seqfer.support.workers import Died, Workers
 
 
 def fatal_for(bad):
@@ -104,7 +104,7 @@ def test_tracking_on_a_cluster_gives_the_local_tracks(cluster, put, monkeypatch)
 
 
 def test_a_cluster_of_another_version_is_refused(cluster, monkeypatch):
-    monkeypatch.setattr("seqfer.workers.cluster.code_fingerprint", lambda: "another")
+    monkeypatch.setattr("seqfer.support.workers.cluster.code_fingerprint", lambda: "another")
     with pytest.raises(SeqferError, match="another version of seqfer"):
         list(Workers(scheduler=cluster.scheduler.address).run(abs, [1]))
 
@@ -121,7 +121,7 @@ def test_a_web_address_is_no_schedulers():
 
 
 def test_a_scheduler_that_does_not_answer(monkeypatch):
-    monkeypatch.setattr("seqfer.workers.cluster._CONNECT_SECONDS", 0.2)
+    monkeypatch.setattr("seqfer.support.workers.cluster._CONNECT_SECONDS", 0.2)
     with socket.socket() as silent:
         silent.bind(("127.0.0.1", 0))
         with pytest.raises(SeqferError, match="no Dask scheduler answers"):

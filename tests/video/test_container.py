@@ -9,7 +9,7 @@ from av.stream import Disposition
 from PIL import Image
 from video.encoding import encode, other_picture, patch, silence, spliced
 
-from seqfer.errors import SeqferError
+from seqfer.support.errors import SeqferError
 from seqfer.video.reader import Video
 from seqfer.video.stills import FrameFolder
 

@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from video.encoding import RATE, encode, resized
 
 import seqfer
-from seqfer.errors import SeqferError
+from seqfer.support.errors import SeqferError
 from seqfer.video import decoding
 from seqfer.video.damage import Damage
 from seqfer.video.reader import Video

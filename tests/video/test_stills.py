@@ -3,7 +3,7 @@ import pytest
 from PIL import Image, ImageOps
 
 import seqfer
-from seqfer.errors import SeqferError
+from seqfer.support.errors import SeqferError
 from seqfer.video.reader import Video
 
 ORIENTATION = 0x0112

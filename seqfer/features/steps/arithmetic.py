@@ -17,7 +17,7 @@ class Scale:
 
 
 @dataclass(frozen=True)
-class Floor:
+class Clamp:
     """At 0, a ReLU."""
 
     least: float
@@ -27,7 +27,7 @@ class Floor:
 
 
 @dataclass(frozen=True)
-class Gaussians:
+class RBFKernel:
     """The Gaussian kernel between each row and each of some vectors."""
 
     vectors: np.ndarray
@@ -41,16 +41,21 @@ class Gaussians:
 
 
 @dataclass(frozen=True)
-class Contests:
-    """From a one-against-one SVM's margins to each class's log-chance of winning all its contests."""
+class OneVsOne:
+    """From a one-vs-one SVM's margins to each class's log-probability of beating every other."""
 
     pairs: np.ndarray
-    """(contests, 2) the classes in each. A positive margin favours the first."""
+    """(pairs, 2) the classes of each margin. A positive margin favours the first."""
+    sharpness: float = 4.0
+    """The log-odds of a margin of 1. By default, a point on the edge of the margin is all but sure."""
 
-    def __call__(self, margins: np.ndarray) -> np.ndarray:
-        first, second = np.eye(len(np.unique(self.pairs)), dtype=np.float32)[self.pairs.T]
-        odds = 4 * margins  # a point on the edge of the margin is all but sure
-        return -np.logaddexp(0, -odds) @ first - np.logaddexp(0, odds) @ second
+    def __call__(self, margins: np.ndarray, allowed: np.ndarray | None = None) -> np.ndarray:
+        """(n, pairs) to (n, classes). A class that is not `allowed` takes no part."""
+        allowed = np.ones(len(np.unique(self.pairs)), bool) if allowed is None else allowed
+        held = allowed[self.pairs].all(axis=1)
+        first, second = np.eye(len(allowed), dtype=np.float32)[self.pairs[held].T]
+        odds = self.sharpness * margins[:, held]
+        return np.where(allowed, -np.logaddexp(0, -odds) @ first - np.logaddexp(0, odds) @ second, -np.inf)
 
 
 @dataclass(frozen=True)

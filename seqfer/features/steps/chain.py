@@ -5,13 +5,11 @@ from collections.abc import Sequence
 import numpy as np
 
 from seqfer.features.linear import Linear
-from seqfer.features.steps.arithmetic import Contests, Floor, Gaussians, MatrixAxes, Scale
+from seqfer.features.steps.arithmetic import Clamp, MatrixAxes, OneVsOne, RBFKernel, Scale
 from seqfer.features.steps.measures import Measure
-from seqfer.features.steps.net import ConvolutionStack
-from seqfer.features.steps.pooling import PooledMaps
+from seqfer.features.steps.net import ConvolutionStack, PooledMaps
 
-Step = Linear | Scale | Floor | Gaussians | Contests | MatrixAxes | Measure | ConvolutionStack | PooledMaps
-"""A stored step is recognised by the names of its fields, so no two kinds may have the same."""
+Step = Linear | Scale | Clamp | RBFKernel | OneVsOne | MatrixAxes | Measure | ConvolutionStack | PooledMaps
 
 _ROWS_AT_ONCE = 256  # some steps are tens of thousands of columns wide
 

@@ -9,7 +9,7 @@ from typing import Any
 import cv2
 import numpy as np
 
-from seqfer.face.geometry import PORTRAIT_SIZE
+from seqfer.face.geometry import CROP_SIZE
 
 RATIO_POINTS = np.array([5, 9, 13, 18, 22, 23, 27, 28, 32, 34, 36, 37, 40, 43, 46, 49, 52, 55, 58, 61, 63, 65, 67]) - 1
 _SHORTEST_DISTANCE = 0.03  # eye distances, added to each: closed lips would otherwise divide by zero
@@ -68,7 +68,7 @@ def _gabor_spectra() -> np.ndarray:
     for wavelength in _WAVELENGTHS:
         for angle in np.arange(_ORIENTATIONS) * np.pi / _ORIENTATIONS:
             kernel = gabor_kernel(1 / wavelength, angle, bandwidth=1.5)
-            padded = np.pad(kernel - kernel.mean(), [(0, PORTRAIT_SIZE - side) for side in kernel.shape])
+            padded = np.pad(kernel - kernel.mean(), [(0, CROP_SIZE - side) for side in kernel.shape])
             spectra.append(fft2(np.roll(padded, [-(side // 2) for side in kernel.shape], (0, 1))))
     return np.array(spectra, np.complex64)
 
@@ -84,7 +84,7 @@ def _curvelets(face: np.ndarray) -> np.ndarray:
 def _curvelet_transform() -> Any:
     from curvelets.numpy import UDCT
 
-    return UDCT((PORTRAIT_SIZE, PORTRAIT_SIZE), num_scales=3, wedges_per_direction=3)
+    return UDCT((CROP_SIZE, CROP_SIZE), num_scales=3, wedges_per_direction=3)
 
 
 def _cell_means(maps: np.ndarray) -> np.ndarray:
@@ -108,7 +108,7 @@ def _by_contrast(cells: np.ndarray) -> np.ndarray:
 
 def _for_each_face(measure: Callable[[np.ndarray], np.ndarray]) -> Callable[[np.ndarray], np.ndarray]:
     def measured(rows: np.ndarray) -> np.ndarray:
-        faces = rows.reshape(len(rows), PORTRAIT_SIZE, PORTRAIT_SIZE)
+        faces = rows.reshape(len(rows), CROP_SIZE, CROP_SIZE)
         return np.array([measure(face).ravel() for face in faces], np.float32)
 
     return measured

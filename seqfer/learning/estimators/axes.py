@@ -10,7 +10,7 @@ from seqfer.features.linear import Linear
 from seqfer.features.steps.arithmetic import MatrixAxes
 from seqfer.features.steps.chain import Step, run
 from seqfer.learning.estimators.freezing import centred
-from seqfer.learning.linear_maps import principal_axes
+from seqfer.learning.fitting.linear_maps import principal_axes
 
 
 class _Axes(BaseEstimator):

@@ -13,7 +13,7 @@ from sklearn.metrics.pairwise import rbf_kernel
 from sklearn.svm import OneClassSVM
 
 from seqfer.features.linear import Linear
-from seqfer.features.steps.arithmetic import Gaussians
+from seqfer.features.steps.arithmetic import RBFKernel
 from seqfer.features.steps.chain import Step
 
 _FEWEST_IN_AN_ANALYSER = 10
@@ -36,7 +36,7 @@ class SupportVectorClusters(ClassifierMixin, BaseEstimator):
         spheres = [self._sphere(rows[labels == each], sample_weight[labels == each], gamma) for each in self.classes_]
         vectors, slopes, offsets = zip(*spheres, strict=True)
         scores = Linear(block_diag(*slopes).T.astype(np.float32), np.array(offsets, np.float32))
-        self.steps_: list[Step] = [Gaussians(np.vstack(vectors).astype(np.float32), gamma), scores]
+        self.steps_: list[Step] = [RBFKernel(np.vstack(vectors).astype(np.float32), gamma), scores]
         return self
 
     def frozen(self) -> list[Step]:

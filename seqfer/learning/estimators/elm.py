@@ -7,7 +7,7 @@ from scipy.linalg import cho_factor, cho_solve
 from scipy.linalg.blas import ssyrk
 
 from seqfer.features.linear import Linear, blocks
-from seqfer.features.steps.arithmetic import Floor, Scale
+from seqfer.features.steps.arithmetic import Clamp, Scale
 from seqfer.learning.estimators.soft import SoftLearner
 
 
@@ -21,12 +21,12 @@ class ExtremeLearningMachine(SoftLearner):
         self.units, self.ridge, self.most_rows = units, ridge, most_rows
 
     def fit(self, rows: np.ndarray, targets: np.ndarray, sample_weight: np.ndarray) -> Self:
-        luck = np.random.default_rng(0)
+        rng = np.random.default_rng(0)
         if len(rows) > self.most_rows:
-            some = luck.permutation(len(rows))[: self.most_rows]
+            some = rng.permutation(len(rows))[: self.most_rows]
             rows, targets, sample_weight = rows[some], targets[some], sample_weight[some]
-        signs = luck.integers(0, 2, (rows.shape[1], self.units), np.int8) * 2 - 1
-        self.units_ = Linear(signs, luck.uniform(-1, 1, self.units).astype(np.float32))
+        signs = rng.integers(0, 2, (rows.shape[1], self.units), np.int8) * 2 - 1
+        self.units_ = Linear(signs, rng.uniform(-1, 1, self.units).astype(np.float32))
         self.scale_ = standardising(rows)
         roots = np.sqrt(sample_weight / sample_weight.mean()).astype(np.float32)[:, None]
         prior = np.average(targets, axis=0, weights=sample_weight).astype(np.float32)
@@ -35,7 +35,7 @@ class ExtremeLearningMachine(SoftLearner):
         return self
 
     def frozen(self) -> list[Any]:
-        return [self.scale_, self.units_, Floor(0.0), self.readout_]
+        return [self.scale_, self.units_, Clamp(0.0), self.readout_]
 
     def _by_rows(self, rows: np.ndarray, roots: np.ndarray, goals: np.ndarray) -> np.ndarray:
         """The dual form: an equation for each row."""

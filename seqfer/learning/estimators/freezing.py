@@ -12,10 +12,10 @@ from sklearn.neural_network import MLPClassifier
 from sklearn.preprocessing import FunctionTransformer, StandardScaler
 from sklearn.svm import SVC
 
-from seqfer.errors import SeqferError
 from seqfer.features.linear import Linear
-from seqfer.features.steps.arithmetic import Contests, Floor, Gaussians, Scale
+from seqfer.features.steps.arithmetic import Clamp, OneVsOne, RBFKernel, Scale
 from seqfer.features.steps.chain import Step
+from seqfer.support.errors import SeqferError
 
 
 @singledispatch
@@ -69,20 +69,20 @@ def _logistic(estimator: Any) -> list[Step]:
 def _perceptron(estimator: Any) -> list[Step]:
     _require(estimator.activation == "relu", estimator)
     *hidden, last = zip(estimator.coefs_, estimator.intercepts_, strict=True)
-    return [*(step for layer in hidden for step in (_linear(*layer), Floor(0.0))), _logits(*last)]
+    return [*(step for layer in hidden for step in (_linear(*layer), Clamp(0.0))), _logits(*last)]
 
 
 @frozen.register(SVC)
 def _support_vectors(estimator: Any) -> list[Step]:
-    pairs, margins = contests_of(estimator)
+    pairs, margins = pairwise_margins(estimator)
     vectors = estimator.support_vectors_.astype(np.float32)
     if estimator.kernel == "linear":
-        return [Linear(vectors.T @ margins.weights, margins.bias), Contests(pairs)]
+        return [Linear(vectors.T @ margins.weights, margins.bias), OneVsOne(pairs)]
     _require(estimator.kernel == "rbf", estimator)
-    return [Gaussians(vectors, float(estimator._gamma)), margins, Contests(pairs)]
+    return [RBFKernel(vectors, float(estimator._gamma)), margins, OneVsOne(pairs)]
 
 
-def contests_of(svm: SVC) -> tuple[np.ndarray, Linear]:
+def pairwise_margins(svm: SVC) -> tuple[np.ndarray, Linear]:
     """The (contests, 2) classes that meet, and the map from the support vectors' kernel values to each margin."""
     # libsvm keeps each vector's coefficient against class j in row j, or in row j - 1 past its own class.
     owner = np.repeat(np.arange(len(svm.classes_)), svm.n_support_)

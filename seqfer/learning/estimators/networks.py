@@ -5,12 +5,11 @@ from typing import Any, Literal, Self
 
 import numpy as np
 
-from seqfer.errors import missing_extra
-from seqfer.face.geometry import PORTRAIT_SIZE
-from seqfer.features.steps.arithmetic import Floor
-from seqfer.features.steps.net import ConvolutionStack
-from seqfer.features.steps.pooling import PooledMaps
+from seqfer.face.geometry import CROP_SIZE
+from seqfer.features.steps.arithmetic import Clamp
+from seqfer.features.steps.net import ConvolutionStack, PooledMaps
 from seqfer.learning.estimators.soft import SoftLearner
+from seqfer.support.errors import missing_extra
 
 _BATCH = 32
 _LEARNING_RATE = 8e-4
@@ -37,7 +36,7 @@ def training_steps(rows: int) -> int:
 
 
 class ConvolutionalNet(SoftLearner):
-    """Classifies portraits, resized to `size`. Columns after the portrait's join the first dense layer's input.
+    """Classifies crops, resized to `size`. Columns after the crop's join the first dense layer's input.
 
     `hidden` gives the width of each dense layer before the one that scores the classes.
     """
@@ -49,22 +48,22 @@ class ConvolutionalNet(SoftLearner):
 
     def fit(self, rows: np.ndarray, targets: np.ndarray, sample_weight: np.ndarray) -> Self:
         try:
-            from seqfer.nets.augment import reframed
-            from seqfer.nets.classic import ClassicNet
-            from seqfer.nets.loop import Course, trained
+            from seqfer.learning.nets.augment import reframed
+            from seqfer.learning.nets.classic import ClassicNet
+            from seqfer.learning.nets.loop import TrainingSchedule, trained
         except ImportError:
             raise missing_extra("Training a CNN", "torch") from None
 
         def build() -> ClassicNet:
-            dense, extras = [*self.hidden, targets.shape[1]], rows.shape[1] - PORTRAIT_SIZE**2
+            dense, extras = [*self.hidden, targets.shape[1]], rows.shape[1] - CROP_SIZE**2
             return ClassicNet(self.size, self.layers, dense, extras)
 
-        course = Course("Training the net", training_steps(len(rows)), _BATCH, _LEARNING_RATE, reframed)
-        self.convolutions_, self.dense_ = trained(build, rows, targets, sample_weight, course, self.progress).frozen()
+        schedule = TrainingSchedule("Training the net", training_steps(len(rows)), _BATCH, _LEARNING_RATE, reframed)
+        self.convolutions_, self.dense_ = trained(build, rows, targets, sample_weight, schedule, self.progress).frozen()
         return self
 
     def frozen(self) -> list[Any]:
-        hidden = [step for dense in self.dense_[:-1] for step in (dense, Floor(0.0))]
+        hidden = [step for dense in self.dense_[:-1] for step in (dense, Clamp(0.0))]
         return [ConvolutionStack(self.convolutions_, self.size), *hidden, self.dense_[-1]]
 
 

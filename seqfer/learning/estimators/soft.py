@@ -5,7 +5,7 @@ from typing import Any, Self
 import numpy as np
 from sklearn.base import BaseEstimator
 
-from seqfer.progress import Progress, no_progress
+from seqfer.support.progress import Progress, no_progress
 
 
 class SoftLearner(BaseEstimator):

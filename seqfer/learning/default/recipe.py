@@ -1,0 +1,19 @@
+"""What the default model is trained on."""
+
+from collections import Counter
+from dataclasses import replace
+from pathlib import Path
+
+from seqfer.learning.datasets.dataset import EXPRESSIONS, Dataset
+from seqfer.learning.datasets.layouts import read_dataset
+
+
+def default_datasets(data: Path) -> list[Dataset]:
+    return [_default_classes(read_dataset(data / name)) for name in ("ckplus", "ravdess", "ferplus")]
+
+
+def _default_classes(dataset: Dataset) -> Dataset:
+    """RAVDESS's calm clips are left out: many are slight smiles, which should not be taught as neutral."""
+    others = Counter(f"the class '{sample.label}'" for sample in dataset.samples if sample.label not in EXPRESSIONS)
+    samples = [sample for sample in dataset.samples if sample.label in EXPRESSIONS]
+    return replace(dataset, samples=samples, skipped=dataset.skipped + others)

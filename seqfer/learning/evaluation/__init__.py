@@ -1,0 +1,1 @@
+"""Tests a method or a model on people whom it has not seen."""

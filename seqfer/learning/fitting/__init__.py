@@ -1,0 +1,1 @@
+"""Fits each part of a model to measured clips."""

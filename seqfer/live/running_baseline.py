@@ -1,0 +1,39 @@
+"""A person's neutral face from all their frames so far, in a fixed amount of memory."""
+
+import numpy as np
+
+from seqfer.features.neutral import NeutralEstimator
+from seqfer.measures.declaration import Baseline
+from seqfer.reading.baseline import FEATURES, Population
+from seqfer.reading.recorder import Record
+
+_POOL_EDGES = np.geomspace(0.01, 1, 200)  # probabilities of being neutral
+
+
+class RunningBaseline:
+    """`NeutralEstimator` weighs a frame by how neutral it looks and how long it lasts.
+
+    Frames that look equally neutral can thus be pooled, and one of them asked for the share of all.
+    """
+
+    def __init__(self, estimator: NeutralEstimator, population: Population) -> None:
+        self._estimator, self._population = estimator, population
+        self._seconds = np.zeros(pools := len(_POOL_EDGES) + 1)
+        self._means = {name: np.zeros((pools, len(each)), np.float32) for name, each in population.values.items()}
+        self._examples = self._means[FEATURES].copy()
+
+    def add(self, record: Record, times: np.ndarray, seconds: np.ndarray) -> None:
+        """`seconds` (n,) is how much time the record's frame at each of the (n,) `times` stands for."""
+        rows = self._population.rows(record, times)
+        pools = np.searchsorted(_POOL_EDGES, self._estimator.probabilities(rows[FEATURES]))
+        for row in np.flatnonzero(seconds):
+            if not self._seconds[pool := pools[row]]:
+                self._examples[pool] = rows[FEATURES][row]
+            self._seconds[pool] += seconds[row]
+            for name, means in self._means.items():
+                means[pool] += (rows[name][row] - means[pool]) * (seconds[row] / self._seconds[pool])
+
+    def baseline(self) -> Baseline:
+        used = self._seconds > 0
+        shares = self._estimator.shares(self._examples[used], self._seconds[used])
+        return self._population.blended(shares, {name: means[used] for name, means in self._means.items()})

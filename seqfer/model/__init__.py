@@ -1,0 +1,1 @@
+"""A trained model, its file and the check of that file."""

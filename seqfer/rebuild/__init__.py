@@ -1,1 +1,0 @@
-"""Rebuilds what ships in `models/` from the data sets: `python -m seqfer.rebuild`."""

@@ -1,0 +1,30 @@
+"""A result in a notebook. It holds no script, and no picture of a face, since notebooks get passed around."""
+
+from itertools import groupby
+
+from seqfer.export.lanes import Lanes
+from seqfer.report.templates import render
+from seqfer.results.data import ResultData
+from seqfer.results.tables import VOTE_COLUMNS
+
+_COLUMNS, _MOST_FACES, _MOST_EPISODES = 500, 8, 12
+
+
+def notebook_html(result: ResultData) -> str:
+    lanes = Lanes(result)
+    unused = [name for name in VOTE_COLUMNS if result.episodes[name].isna().all()]
+    episodes = result.episodes.drop(columns=["start_frame", "end_frame", *unused])
+    return render(
+        "notebook.html",
+        counts=result.counts,
+        lanes=lanes,
+        bars={face: _bars(lanes, face) for face in lanes.most_seen(_MOST_FACES)},
+        table=episodes.fillna("").to_html(index=False, max_rows=_MOST_EPISODES, float_format="{:.2f}".format, border=0),
+    )
+
+
+def _bars(lanes: Lanes, face: int) -> list[tuple[str | None, bool, int]]:
+    """Each bar's class, whether it is in doubt, and its width."""
+    names = [*lanes.colours, None]
+    runs = groupby(zip(*lanes.columns(face, _COLUMNS), strict=True))
+    return [(names[index], doubtful, len(list(run))) for (index, doubtful), run in runs]

@@ -1,0 +1,1 @@
+"""A result's tables, and saving and loading them. Nothing here knows a format for other programs."""

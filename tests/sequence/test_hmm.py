@@ -1,0 +1,71 @@
+import subprocess
+import sys
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+import seqfer
+from seqfer.sequence.grid import STEP_SECONDS, grid_for, runs
+
+
+@pytest.fixture(scope="module")
+def hmm():
+    return seqfer.load_model().classifier.hmm
+
+
+def decoded(hmm, labels, noise=0.0):
+    observed = np.array([hmm.typical(label) for label in labels])
+    observed += np.random.default_rng(0).normal(0, noise, observed.shape)
+    states, probabilities = hmm.decode(observed, np.ones(len(labels)), [len(labels)])
+    np.testing.assert_allclose(probabilities.sum(axis=1), 1)
+    return hmm.state_class[states]
+
+
+@given(st.integers(1, 7), st.integers(1, 7))
+def test_any_expression_may_follow_any_other_directly(hmm, first, second):
+    labels = np.repeat([0, first, second, 0], 75)
+    found = decoded(hmm, labels, noise=0.5)
+    assert [found[run.start] for run in runs(found)] == [labels[run.start] for run in runs(labels)]
+    assert (found == labels).mean() > 0.9
+
+
+def test_one_odd_frame_is_no_episode(hmm):
+    assert not decoded(hmm, [0] * 30 + [5] + [0] * 30).any()
+
+
+@given(st.floats(3, 240), st.floats(0.5, 20))
+def test_the_grid_keeps_its_step_at_any_frame_rate(rate, seconds):
+    frames = np.arange(int(rate * seconds) + 2)
+    grid = grid_for(frames, frames / rate)
+    assert np.diff(grid.times) == pytest.approx(STEP_SECONDS, rel=0.1)
+    assert np.abs(grid.times[grid.nearest] - frames / rate).max() <= 0.55 * STEP_SECONDS
+
+
+def test_a_long_absence_splits_the_grid_and_a_blink_of_one_does_not():
+    frames = np.r_[0:31, 34:61, 150:181]
+    assert grid_for(frames, frames / 30).lengths == [31, 16]
+
+
+def test_a_leap_in_the_timestamps_costs_no_memory():
+    assert len(grid_for(np.arange(3), np.array([0, 1e9, 2e9])).times) == 31
+
+
+def test_time_lost_to_damage_splits_the_grid_and_a_held_picture_does_not():
+    times = np.r_[0:31, 300:331] / 30
+    assert grid_for(np.arange(62), times, [(1.0, 10.0)]).lengths == [16, 16]
+    assert len(grid_for(np.arange(62), times).lengths) == 1
+
+
+@pytest.mark.parametrize("label", range(1, 8))
+def test_half_a_second_can_hold_both_rest_and_an_expression(hmm, label):
+    found = decoded(hmm, [0] * 4 + [label] * 5)
+    assert (found[0], found[-1]) == (0, label)
+
+
+def test_opening_a_model_does_not_wait_for_scikit_learn():
+    code = "import sys, seqfer; seqfer.load_model(), seqfer.analyze, seqfer.calibrate; print(*sys.modules)"
+    loaded = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True).stdout.split()
+    assert "seqfer.sequence.hmm" in loaded
+    assert not {"sklearn", "hmmlearn", "scipy.stats"} & {*loaded}
