@@ -110,7 +110,7 @@ def face_columns(
         "knn": _named(classes, knn[segment]),
         "svm": _named(classes, svm[segment]),
         "decided_by": _named(("agreement", "svm"), np.where(both_voted, svm != NOT_ASKED, -1)[segment]),
-        **dict(zip(BOX, poses.boxes.round(1).T + 0.0, strict=True)),
+        **dict(zip(BOX, poses.boxes.astype(float).round(1).T + 0.0, strict=True)),
     }
 
 
