@@ -50,6 +50,7 @@ def analyze(
     neutral: NeutralSource = None,
     neutral_of: int | str = "largest",
     landmarker: str = "litert",
+    gaze: bool = False,
     keep_landmarks: bool = False,
     keep_pictures: bool = False,
     fps: float | None = None,
@@ -60,11 +61,17 @@ def analyze(
     `neutral` is a stretch in seconds, as `(0, 3)` or `"0:3"`, or a file from `calibrate`. Without it each
     person's neutral face is estimated. A file holds one person, and `neutral_of` says which face that is: an id,
     `largest`, `left` or `right`. With `fps`, `path` is a folder of frames taken at that rate.
+    `gaze` adds where the eyes point.
     """
     video = with_album(open_footage(Path(path), fps)) if keep_pictures else open_footage(Path(path), fps)
     duration = video.duration
     analysis = Analysis(
-        model=model, neutral=neutral, neutral_of=neutral_of, landmarker=landmarker, keep_landmarks=keep_landmarks
+        model=model,
+        neutral=neutral,
+        neutral_of=neutral_of,
+        landmarker=landmarker,
+        gaze=gaze,
+        keep_landmarks=keep_landmarks,
     )
     with one_thread_each():
         # Decoding and the search for new faces run on one thread, and following the faces on this one.
@@ -103,13 +110,17 @@ class Analysis:
         neutral: NeutralSource = None,
         neutral_of: int | str = "largest",
         landmarker: str = "litert",
+        gaze: bool = False,
         keep_landmarks: bool = False,
     ) -> None:
         if isinstance(neutral_of, str):
             require_choice("face", neutral_of, CHOICES)
-        self._reader, self._neutral_of = FaceReader(model, neutral, keep_points=keep_landmarks), neutral_of
+        self._reader, self._neutral_of = (
+            FaceReader(model, neutral, ["gaze"] if gaze else [], keep_landmarks),
+            neutral_of,
+        )
         named = neutral if isinstance(neutral, str | os.PathLike) else self._reader.span or neutral
-        self._options = {"landmarker": landmarker, "neutral": named and str(named)}
+        self._options = {"landmarker": landmarker, "neutral": named and str(named), "gaze": gaze}
         self._tracker = Tracker(landmarker)
         self.detect = self._tracker.detect
         self._recorders: dict[int, Recorder] = defaultdict(
@@ -137,8 +148,9 @@ class Analysis:
         if not self._times:
             self._size = {"width": frame.picture.width, "height": frame.picture.height}
         self._times.append(frame.time)
+        self._reader.sampler.keep(frame)
         for face, piece in self._tracker.feed(frame, detections):
-            self._recorders[face].add(piece)
+            self._recorders[face].add(self._reader.sampler(piece))
 
     def finish(self, damaged: Sequence[tuple[float, float]] = ()) -> Result:
         """The result for all the frames. Call it once. No episode runs across time lost in a `damaged` stretch."""
@@ -146,7 +158,7 @@ class Analysis:
             raise SeqferError("this analysis is already finished" if self._times else "no frame was added")
         self._finished = True
         for number, piece in self._tracker.finish():
-            self._recorders[number].add(piece)
+            self._recorders[number].add(self._reader.sampler(piece))
         records = {face: recorder.finish() for face, recorder in sorted(self._recorders.items())}
         reader, model = self._reader, self._reader.model
         if reader.span and not any(reader.span.holds(each.poses.times).any() for each in records.values()):

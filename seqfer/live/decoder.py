@@ -57,6 +57,7 @@ class LiveDecoder:
         step, self._time = 0 if self._time is None else frame.time - self._time, frame.time
         self._size, self._damaged = (frame.picture.width, frame.picture.height), damaged
         self._waiting.append((frame.number, frame.time))
+        self._reader.sampler.keep(frame)
         self._take(self._tracker.feed(frame))
         if frame.time + step - self._waiting[0][1] <= LONGEST_WAIT_SECONDS:
             return None
@@ -107,7 +108,8 @@ class LiveDecoder:
     def _warm_up(self, landmarker: str) -> None:
         """The nets load on first use, which would cost the stream its first frames."""
         blank = Picture.from_array(np.zeros((360, 640), np.uint8))
-        Tracker(landmarker).feed(Frame(0, 0.0, blank))
+        Tracker(landmarker).feed(frame := Frame(0, 0.0, blank))
+        self._reader.sampler.keep(frame)
         made_up = NeutralFace(100 * mean_face()[None], np.zeros((1, CROP_SIZE, CROP_SIZE), np.uint8))
         face = FaceWindow(0, self._reader, itertools.count())
         face.add(made_up.as_track())

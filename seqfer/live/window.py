@@ -32,7 +32,7 @@ class FaceWindow:
         self._episode, self._episode_expression, self._episode_seen = math.nan, None, -math.inf
 
     def add(self, piece: Track) -> None:
-        self._recorder.add(piece)
+        self._recorder.add(self._reader.sampler(piece))
         self._has_news, self.last_frame, self.last_time = True, int(piece.frames[-1]), float(piece.times[-1])
 
     def record(self) -> Record:

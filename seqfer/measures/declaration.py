@@ -11,6 +11,7 @@ from seqfer.face.pose import Poses
 from seqfer.face.track import Track
 from seqfer.features.channels import Signal, measure
 from seqfer.features.net import AppearanceNet
+from seqfer.video.picture import Picture
 
 FACE_PARTS = ("brows", "eyes", "mouth")
 
@@ -52,6 +53,8 @@ class TrackBatch:
     net: AppearanceNet
     """The default model's, whichever model names the expressions."""
     channels: dict[str, Signal] = field(default_factory=dict)
+    samples: Mapping[str, np.ndarray] = field(default_factory=dict)
+    """By signal, stacked. Unlike `track`, these leave out no keyframe that repeats the one before."""
 
     def channel(self, name: str) -> np.ndarray:
         """The rows of one of the channels in `features/channels.py`."""
@@ -74,6 +77,11 @@ class RawSignal:
     on_keyframes: bool = False
     population: Callable[[], np.ndarray] | None = None
     """Gives its (width,) values on the population's neutral face. With this, it has a baseline."""
+    sample: Callable[[Picture, np.ndarray], np.ndarray] | None = None
+    """Cuts a small array from a frame's picture, given the face's (68, 3) points. `extract` finds them in `samples`.
+
+    A neutral file holds no pictures, so the baseline of such a signal is then the population's.
+    """
 
 
 @dataclass(frozen=True)

@@ -30,7 +30,10 @@ class Population:
         sources: dict[str, Features | Signal] = {FEATURES: record.features, **record.signals}
         if SHAPE in self.values:
             sources[SHAPE] = Signal(record.poses.times, shapes(record.points).reshape(len(record.points), -1))
-        return {name: sources[name].at(times) for name in self.values}
+        return {
+            name: sources[name].at(times) if name in sources else np.tile(population, (len(times), 1))
+            for name, population in self.values.items()
+        }
 
     def blended(self, shares: np.ndarray, rows: Mapping[str, np.ndarray]) -> Baseline:
         """What the rows' (n,) `shares` leave short of 1 is the population's."""

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from seqfer.face.track import Track, tracklet_starts
+from seqfer.face.track import joined, tracklet_starts
 from seqfer.features.channels import EMBEDDING, Signal, measure_all
 from seqfer.features.extractor import Features
 from seqfer.features.neutral import seconds_each
@@ -17,6 +17,7 @@ from seqfer.measures.status import OK, STATUS_SIGNALS
 from seqfer.model.model import ModelSource, default_net, load_model
 from seqfer.reading.baseline import FEATURES, Population, StretchMean
 from seqfer.reading.recorder import Record
+from seqfer.reading.sampling import Piece, Sampler
 from seqfer.results.tables import Columns, face_columns, timeline_types
 from seqfer.sequence.episodes import decode_face
 from seqfer.sequence.grid import grid_for
@@ -41,14 +42,19 @@ class FaceReader:
         self._extractor, self._net = self.model.video_extractor, default_net()
         self._shares_net = self._net.same_as(self._extractor.net)
         self.population = Population(self.model.neutral, self._signals, with_shape=keep_points)
+        self.sampler = Sampler(self._signals)
         named = named_neutral(neutral)
         self.span = named if isinstance(named, Span) else None
         """The stretch that the user named as neutral."""
         self.calibrated = self._calibrated(named) if isinstance(named, NeutralFace) else None
         """The baseline from the user's file, which is for one face."""
 
-    def record(self, track: Track) -> Record:
+    def record(self, pieces: Sequence[Piece]) -> Record:
         """A keyframe that repeats the one before it gets that one's values, without the cost."""
+        track = joined([piece.track for piece in pieces])
+        samples = {
+            name: np.array([one for piece in pieces for one in piece.samples[name]]) for name in pieces[0].samples
+        }
         new = np.ones(len(track.key_times), bool)
         new[1:] = (track.crops[1:] != track.crops[:-1]).any(axis=(1, 2))
         distinct = track.with_keyframes(new)
@@ -60,12 +66,12 @@ class FaceReader:
         measured = measure_all(distinct, self._extractor.channels, self._extractor.net)
         features = {name: repeated(each).compact() for name, each in self._extractor.reduce(measured).signals.items()}
         shared = {name: each for name, each in measured.items() if name != EMBEDDING or self._shares_net}
-        batch = TrackBatch(distinct, self._net, shared)
-        signals = {
-            each.name: repeated(Signal(distinct.key_times if each.on_keyframes else track.times, each.extract(batch)))
-            for each in self._signals
-            if new.any() or not each.on_keyframes
-        }
+        batch = TrackBatch(distinct, self._net, shared, samples)
+        signals = {}
+        for each in self._signals:
+            times = (track if each.sample else distinct).key_times if each.on_keyframes else track.times
+            if len(times) and (each.name in samples or not each.sample):
+                signals[each.name] = repeated(Signal(times, each.extract(batch)))
         points = track.points if self._keep_points else np.empty((0, 68, 3))
         return Record(batch.poses.with_keyframes_of(track), signals, Features(features), points)
 
@@ -105,6 +111,6 @@ class FaceReader:
     def _calibrated(self, face: NeutralFace) -> Baseline:
         track = face.as_track()
         shares = np.full(len(track.times), 1 / len(track.times))
-        return self.population.blended(shares, self.population.rows(self.record(track), track.times))._replace(
-            origin="file"
-        )
+        return self.population.blended(
+            shares, self.population.rows(self.record([Piece(track, {})]), track.times)
+        )._replace(origin="file")

@@ -6,9 +6,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from seqfer.face.track import Track, joined
+from seqfer.face.track import joined
 from seqfer.features.extractor import Features, joined_signals
 from seqfer.measures.declaration import Observations
+from seqfer.reading.sampling import Piece
 
 _PIECES_AT_ONCE = 32  # about three seconds: fewer would spend the time on NumPy's overhead
 
@@ -32,25 +33,25 @@ class Record(Observations):
 
 
 class Recorder:
-    def __init__(self, record: Callable[[Track], Record], helper: Executor | None = None) -> None:
+    def __init__(self, record: Callable[[Sequence[Piece]], Record], helper: Executor | None = None) -> None:
         """With a `helper`, one batch of pieces is recorded while the next is tracked."""
         self._record, self._helper = record, helper
         self._under_way: Future[Record] | None = None
-        self._pieces: list[Track] = []
+        self._pieces: list[Piece] = []
         self._records: list[Record] = []
 
-    def add(self, piece: Track) -> None:
+    def add(self, piece: Piece) -> None:
         self._pieces.append(piece)
         if len(self._pieces) == _PIECES_AT_ONCE:
             self._collect()
             pieces, self._pieces = self._pieces, []
             if self._helper:
-                self._under_way = self._helper.submit(lambda: self._record(joined(pieces)))
+                self._under_way = self._helper.submit(self._record, pieces)
             else:
-                self._records.append(self._record(joined(pieces)))
+                self._records.append(self._record(pieces))
 
     def finish(self) -> Record:
-        last = [self._record(joined(self._pieces))] if self._pieces else []
+        last = [self._record(self._pieces)] if self._pieces else []
         self._collect()
         records, self._records, self._pieces = self._records + last, [], []
         return Record.join(records)

@@ -4,6 +4,7 @@ import seqfer
 from seqfer.face.tracker import track_one_face
 from seqfer.features.net import AppearanceNet
 from seqfer.reading.reader import FaceReader
+from seqfer.reading.sampling import Piece
 from seqfer.video.picture import Frame, Picture
 
 
@@ -13,6 +14,8 @@ def test_repeated_keyframes_are_measured_once_for_the_model_and_the_measures(sam
     extractor = seqfer.load_model().video_extractor
     wanted, counts, maps = extractor(track).at(track.times), [], AppearanceNet.maps
     monkeypatch.setattr(AppearanceNet, "maps", lambda net, faces: counts.append(len(faces)) or maps(net, faces))
-    assert np.allclose(FaceReader(None, None).record(track).features.at(track.times), wanted, rtol=0.01, atol=0.01)
+    assert np.allclose(
+        FaceReader(None, None).record([Piece(track, {})]).features.at(track.times), wanted, rtol=0.01, atol=0.01
+    )
     assert counts == [len(np.unique(track.crops, axis=0))]
     assert counts[0] < len(track.key_times)
