@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from seqfer.support.errors import SeqferError
+from seqfer.support.interrupts import repeated_ctrl_c_ignored
 from seqfer.support.workers.answers import Answer, Died, Item
 from seqfer.support.workers.cluster import on_cluster
 from seqfer.support.workers.local import on_this_machine
@@ -29,10 +30,11 @@ class Workers:
         self, work: Callable[[Item], Answer], items: Sequence[Item]
     ) -> Generator[tuple[Item, Answer | Died], None, None]:
         """Each item with its answer, as they finish. Closing the generator stops the work."""
-        if items and self.scheduler is not None:
-            yield from on_cluster(work, items, self.scheduler, self.jobs)
-        elif items:
-            yield from on_this_machine(work, items, self.jobs)
+        with repeated_ctrl_c_ignored():
+            if items and self.scheduler is not None:
+                yield from on_cluster(work, items, self.scheduler, self.jobs)
+            elif items:
+                yield from on_this_machine(work, items, self.jobs)
 
     def path(self, path: Path) -> Path:
         """As the workers must be given it: a cluster's have their own current folder."""

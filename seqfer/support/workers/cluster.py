@@ -13,8 +13,8 @@ from seqfer.support.errors import SeqferError, missing_extra
 from seqfer.support.fingerprint import code_fingerprint
 from seqfer.support.workers.answers import Answer, Died, Item
 
-_CONNECT_SECONDS = 10
-_SECONDS_WITHOUT_WORKERS = 60
+_CONNECT_SECONDS = 10  # a wrong address should fail soon
+_SECONDS_WITHOUT_WORKERS = 60  # long enough for a nanny to restart them
 _one_task_at_a_time = threading.Lock()
 
 

@@ -4,19 +4,21 @@ import gc
 import os
 import signal
 import threading
-import time
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import FIRST_COMPLETED, BrokenExecutor, Future, wait
-from contextlib import contextmanager
+from contextlib import suppress
 from functools import cache
+from multiprocessing.connection import Connection, Pipe
 
+from seqfer.support.interrupts import ctrl_c_held_back
 from seqfer.support.workers.answers import Answer, Died, Item
 
 _LOCAL_ENVIRONMENT = {
     **dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "VECLIB_MAXIMUM_THREADS"), "1"),
     "PYTHONFAULTHANDLER": "",  # a crash is reported in one line
 }
+_POLL_SECONDS = 0.2  # on Windows, Ctrl-C cannot break into a wait
 
 
 def on_this_machine(
@@ -29,27 +31,30 @@ def on_this_machine(
     pools: dict[int, loky.ProcessPoolExecutor] = {}
     waiting, idle = deque(items), list(range(count))
     running: dict[Future[Answer], tuple[int, Item]] = {}
+    # Nothing is sent. The system closes our end however this process ends, and each worker then ends too.
+    lifeline, our_end = Pipe(duplex=False)
     try:
         while waiting or running:
             while waiting and idle:
                 if (seat := idle[-1]) not in pools:
                     pools[seat] = loky.ProcessPoolExecutor(
-                        1, initializer=_settle_in, initargs=(os.getpid(), seat, count), env=_LOCAL_ENVIRONMENT
+                        1, initializer=_settle_in, initargs=(lifeline, seat, count), env=_LOCAL_ENVIRONMENT
                     )
                 try:
-                    with _ctrl_c_held_back():
+                    with ctrl_c_held_back():  # or a worker that is still loading would print a traceback
                         future = pools[seat].submit(_answer, work, waiting[0])
+                        running[future] = idle.pop(), waiting.popleft()
                 except BrokenExecutor:  # killed between two items
                     pools.pop(seat).shutdown()
-                else:
-                    running[future] = idle.pop(), waiting.popleft()
-            for future in wait(running, return_when=FIRST_COMPLETED).done:
+            for future in wait(running, _POLL_SECONDS, FIRST_COMPLETED).done:
                 seat, item = running.pop(future)
                 idle.append(seat)
                 yield item, Died() if isinstance(future.exception(), BrokenExecutor) else future.result()
     finally:
-        for seat, pool in pools.items():
-            pool.shutdown(kill_workers=seat not in idle)
+        # A pool that was left running would be waited for at the exit.
+        with ctrl_c_held_back(), lifeline, our_end:
+            for seat, pool in pools.items():
+                pool.shutdown(kill_workers=seat not in idle)
 
 
 def _answer(work: Callable[[Item], Answer], item: Item) -> Answer:
@@ -65,20 +70,7 @@ def _spare_what_is_loaded() -> None:
     gc.freeze()
 
 
-@contextmanager
-def _ctrl_c_held_back() -> Iterator[None]:
-    """A worker that starts in this block inherits that, and so cannot print a traceback while it loads."""
-    if not hasattr(signal, "pthread_sigmask"):
-        yield
-        return
-    before = signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT])
-    try:
-        yield
-    finally:
-        signal.pthread_sigmask(signal.SIG_SETMASK, before)
-
-
-def _settle_in(parent: int, seat: int, seats: int) -> None:
+def _settle_in(lifeline: Connection, seat: int, seats: int) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # the parent hears Ctrl-C too, and ends its workers
     if hasattr(os, "sched_setaffinity"):
         # FFmpeg starts a thread for each core that it may use, so each worker gets only its share of them.
@@ -86,9 +78,8 @@ def _settle_in(parent: int, seat: int, seats: int) -> None:
         os.sched_setaffinity(0, cores[seat % len(cores) :: seats])
 
     def end_with_parent() -> None:
-        while os.getppid() == parent:
-            time.sleep(0.2)
+        with suppress(EOFError, OSError):
+            lifeline.recv_bytes()
         os._exit(1)
 
-    if os.name == "posix":
-        threading.Thread(target=end_with_parent, daemon=True).start()
+    threading.Thread(target=end_with_parent, daemon=True).start()
