@@ -4,7 +4,9 @@ import re
 from collections.abc import Iterable
 from pathlib import Path
 
-IMAGE_SUFFIXES = frozenset([".bmp", ".jpeg", ".jpg", ".pgm", ".png", ".ppm", ".tif", ".tiff", ".webp"])
+from seqfer.video.numbering import in_order_of_time
+
+IMAGE_SUFFIXES = frozenset(f".{ending}" for ending in "bmp heic heif hif jpeg jpg pgm png ppm tif tiff webp".split())
 _VIDEO_ENDINGS = (
     "264 265 3g2 3gp apng asf avi dv f4v flv gif h264 h265 hevc ivf m2t m2ts m2v m4v mjpeg mjpg mkv mod mov mp4 mpeg "
     "mpg mts mxf nut ogv qt tod ts vob webm wmv y4m"
@@ -23,4 +25,5 @@ def in_natural_order(paths: Iterable[Path]) -> list[Path]:
 
 
 def images_in(folder: Path) -> list[Path]:
-    return in_natural_order(path for path in folder.iterdir() if path.suffix.lower() in IMAGE_SUFFIXES)
+    images = (path for path in folder.iterdir() if path.suffix.lower() in IMAGE_SUFFIXES)
+    return in_order_of_time(in_natural_order(images))

@@ -1,5 +1,6 @@
 import numpy as np
 import pytest
+from PIL import Image
 
 from seqfer import SeqferError
 from seqfer.learning.datasets.ckplus import read_landmarks
@@ -183,3 +184,50 @@ def test_a_number_that_only_orders_the_classes_is_dropped(tmp_path):
 def test_two_folders_do_not_become_one_class_unnoticed(tmp_path):
     with pytest.raises(SeqferError, match="would both be the class 'up'"):
         read_dataset(lay_out(tmp_path, ["0.up/a.jpg", "1.Up/b.jpg", "2.down/c.jpg"]))
+
+
+@pytest.mark.parametrize("folder", ["", "downloads/RAVDESS/"])
+def test_ravdess_with_all_its_files_in_one_folder(folder, tmp_path):
+    takes = [f"01-0{emotion}-01-01-01-0{actor}" for emotion in range(1, 9) for actor in (1, 2)]
+    dataset = read_dataset(lay_out(tmp_path, [f"{folder}0{kind}-{take}.mp4" for kind in (1, 2) for take in takes]))
+    assert (dataset.name, len(dataset.samples)) == ("RAVDESS", 16)
+    assert {each.subject for each in dataset.samples} == {"Actor_01", "Actor_02"}
+
+
+def test_ravdess_clips_sorted_loosely_into_two_classes_stay_classes(tmp_path):
+    lay_out(tmp_path, [f"{'other' if code < 8 else 'wow'}/01-01-0{code}-01-01-01-01.mp4" for code in range(1, 9)])
+    assert [label for label, _, _ in summary(tmp_path)] == ["other"] * 7 + ["wow"]
+
+
+@pytest.mark.parametrize("folder", ["anna", "holiday"])
+@pytest.mark.parametrize(
+    ("names", "samples"),
+    [
+        ([f"IMG_{1007 + 7 * n}.jpg" for n in range(12)], 12),
+        ([f"IMG_{1007 + n}.JPG" for n in range(12)], 12),
+        ([f"img_{1007 + 7 * n}.jpg" for n in range(12)], 12),
+        ([f"DSC0{1007 + n}.JPG" for n in range(12)], 12),
+        ([f"PXL_202401{10 + n}_10{10 + n}33123.jpg" for n in range(12)], 12),
+        ([f"{n**3}.jpg" for n in range(12)], 12),
+        ([f"{n}.heic" for n in range(12)], 12),
+        ([f"img_{n:05}.jpg" for n in range(250, 262)], 1),
+        ([f"img_{5 * n:05}.jpg" for n in range(12)], 1),
+        ([f"frame{300 + 5 * n}.png" for n in range(12)], 1),
+        ([f"{n}.png" for n in range(15) if n not in (3, 8, 9)], 1),
+        ([f"{round(n / 30, 3):g}.png" for n in range(12)], 1),
+        ([f"S1.{n}.png" for n in range(1, 13)], 1),
+    ],
+)
+def test_photos_are_told_from_frames_by_their_names(names, samples, folder, tmp_path):
+    lay_out(tmp_path, ["b/anna/1.mp4", *(f"a/{folder}/{name}" for name in names)])
+    found = [[file.name for file in each.files] for each in read_dataset(tmp_path).samples if each.label == "a"]
+    assert found == ([names] if samples == 1 else [[name] for name in names])
+
+
+def test_renamed_photos_are_told_from_frames_by_their_camera(tmp_path):
+    lay_out(tmp_path, ["a/anna/notes.txt", "b/anna/1.mp4"])
+    exif = Image.Exif()
+    exif[0x010F] = "Canon"
+    for number in range(12):
+        Image.new("L", (8, 8)).save(tmp_path / f"a/anna/{number}.jpg", exif=exif)
+    assert summary(tmp_path) == [("a", "anna", 1)] * 12 + [("b", "anna", 1)]

@@ -10,12 +10,13 @@ from seqfer.learning.datasets.dataset import EXPRESSIONS, FRAMES_PER_SECOND, Dat
 from seqfer.support.errors import SeqferError
 from seqfer.support.names import as_text, plain
 from seqfer.video.listing import IMAGE_SUFFIXES, VIDEO_SUFFIXES, images_in, in_natural_order
+from seqfer.video.numbering import are_frames
 
 _OCCASION = re.compile(r"(block|clip|day|frames|seq|sequence|session|take|trial|vid|video|visit)s?[\W_\d]*")
 _NUMBER = re.compile(r"[\W_\d]*")
 _PERSON = re.compile(r"[ps][\W_]*\d\d+|(actor|participant|person|pp|sub|subj|subject)[\W_]*\d+")
 _ORDINAL = re.compile(r"\A[0-9]+\.\s*(?=[^\d\s.])")  # as in 0.straight, but not 1.5x
-_FEWEST_FRAMES_OF_A_PERSON = 10
+_FEWEST_FRAMES_OF_A_PERSON = 10  # fewer numbered images of one person are more likely photos
 _SPLIT_NAMES = {"train", "training", "val", "valid", "validation", "test", "testing"}
 _CLASS_NAMES = {*EXPRESSIONS, "angry", "happy", "sad", "surprised"}
 
@@ -75,7 +76,7 @@ def _samples_at(
             dataset.skipped["not a video or an image"] += 1
     elif path.is_symlink() and path.resolve() in map(Path.resolve, path.parents):
         dataset.skipped["a link to a folder above it"] += 1
-    elif not _holds_clips(path) and len(frames := images_in(path)) >= fewest_frames and _numbered_alike(frames):
+    elif not _holds_clips(path) and len(frames := images_in(path)) >= fewest_frames and are_frames(frames):
         yield Sample(label, tuple(frames), tuple(number / FRAMES_PER_SECOND for number in range(len(frames))), subject)
     else:
         for inside in in_natural_order(path.iterdir()):
@@ -84,10 +85,6 @@ def _samples_at(
 
 def _holds_clips(folder: Path) -> bool:
     return any(path.is_dir() or path.suffix.lower() in VIDEO_SUFFIXES for path in in_natural_order(folder.iterdir()))
-
-
-def _numbered_alike(images: list[Path]) -> bool:
-    return len({re.sub(r"\d", "", image.stem) for image in images}) == 1
 
 
 def _plain(path: Path) -> str:

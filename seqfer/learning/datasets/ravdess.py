@@ -7,7 +7,9 @@ from seqfer.learning.datasets.dataset import Dataset, Sample
 
 _EMOTIONS = ("neutral", "calm", "happiness", "sadness", "anger", "fear", "disgust", "surprise")
 _NAME = re.compile(r"0[12]-(?P<take>0[12]-0(?P<emotion>[1-8])-\d\d-\d\d-\d\d-(?P<actor>\d\d))\.mp4")
-_EMOTIONS_SUNG = 6
+_SPOKEN, _SUNG = set("12345678"), set("123456")
+
+_Clip = tuple[Path, re.Match[str]]
 
 
 def recognises(root: Path) -> bool:
@@ -16,7 +18,10 @@ def recognises(root: Path) -> bool:
 
 def is_download(root: Path) -> bool:
     """Tells an unpacked archive from a class folder into which a user has sorted some of its clips."""
-    return len({name["emotion"] for _, name in _clips(root)}) >= _EMOTIONS_SUNG
+    clips = _clips(root)
+    if any(file.parent != root for file, _ in clips):
+        return len(_emotions(clips)) >= len(_SUNG)
+    return _emotions(clips) in (_SPOKEN, _SUNG)
 
 
 def read(root: Path) -> Dataset:
@@ -32,7 +37,17 @@ def read(root: Path) -> Dataset:
     return dataset
 
 
-def _clips(root: Path) -> list[tuple[Path, re.Match[str]]]:
+def _clips(root: Path) -> list[_Clip]:
     # Each actor's archive may have been unpacked into a folder of its own.
-    files = [*root.glob("Actor_*/*.mp4"), *root.glob("Video_*/Actor_*/*.mp4")]
-    return [(file, name) for file in sorted(files) if (name := _NAME.fullmatch(file.name))]
+    sorted_away, loose = _named(root, "Actor_*/*", "Video_*/*", "Video_*/Actor_*/*"), _named(root, "*")
+    # Clips of one emotion are a class, or strays beside a user's class folders.
+    return sorted_away + loose if sorted_away or len(_emotions(loose)) > 1 else []
+
+
+def _named(root: Path, *patterns: str) -> list[_Clip]:
+    files = sorted(file for pattern in patterns for file in root.glob(pattern))
+    return [(file, name) for file in files if (name := _NAME.fullmatch(file.name.lower()))]
+
+
+def _emotions(clips: list[_Clip]) -> set[str]:
+    return {name["emotion"] for _, name in clips}
