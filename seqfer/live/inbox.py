@@ -24,6 +24,8 @@ class Inbox:
         self._ended = False
         self.failure: Exception | None = None
         self.dropped = 0
+        self.damaged_seconds: list[tuple[float, float]] = []
+        """Where the source has lost time, up to its latest frame."""
 
     def __enter__(self) -> "Inbox":
         self._thread.start()
@@ -53,6 +55,8 @@ class Inbox:
                     self._start = time.perf_counter() - frame.time
                 if self._closing.wait(max(frame.time - self.now(), 0)):
                     break
+                # Asked on this thread, which is the one that changes it. A plain sequence of frames has none.
+                self.damaged_seconds = getattr(self._source, "damaged_seconds", [])
                 with self._changed:
                     self._frames.append(frame)
                     while frame.time - self._frames[0].time > _STALE_SECONDS:

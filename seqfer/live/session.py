@@ -14,10 +14,11 @@ from seqfer.support.errors import SeqferError
 from seqfer.support.threads import one_thread_each
 from seqfer.video.picture import Frame
 
-_POLL_SECONDS = 0.1
+_POLL_SECONDS = 0.1  # so soon is a Ctrl-C heeded
 _GRACE_SECONDS = 0.015  # for a frame that comes a little late
-_SLOW_READER_SECONDS = 1.0
-_FRAMES_BEFORE_WARNING, _SHARE_WORTH_WARNING = 100, 0.1
+_SLOW_READER_SECONDS = 1.0  # longer than a passing stall of a disk or a pipe
+_FRAMES_BEFORE_WARNING = 100  # the first frames are slow on any machine
+_SHARE_WORTH_WARNING = 0.1  # of the frames; a few are lost whenever another program wakes
 
 
 @dataclass
@@ -72,7 +73,7 @@ class Session:
         left = _POLL_SECONDS if since is None else since + LONGEST_WAIT_SECONDS + _GRACE_SECONDS - self._inbox.now()
         if frame := self._inbox.take(min(max(left, 0), _POLL_SECONDS)):
             self._waiting.append(frame)
-            self._hand_over(self._decoder.feed(frame))
+            self._hand_over(self._decoder.feed(frame, self._inbox.damaged_seconds))
         elif left < _POLL_SECONDS:
             self._hand_over(self._decoder.flush())  # the source has paused, and the rows may not wait for it
         self._warn_of_delays()

@@ -11,6 +11,7 @@ from typing import Protocol
 import cv2
 
 from seqfer.support.errors import SeqferError
+from seqfer.video.damage import Damage
 from seqfer.video.picture import Frame, Picture
 from seqfer.video.reader import Video
 
@@ -28,7 +29,11 @@ class Source(Protocol):
 
     @property
     def damage(self) -> list[str]:
-        """One line for each place where the source was found broken."""
+        """One line for each place where the source was found broken, or paused."""
+
+    @property
+    def damaged_seconds(self) -> list[tuple[float, float]]:
+        """The start and end of each of those places, up to the latest frame."""
 
     def __iter__(self) -> Iterator[Frame]:
         """A frame may come before its time, which is counted from the first one's arrival."""
@@ -54,6 +59,10 @@ class Replay:
     def damage(self) -> list[str]:
         return self._video.damage
 
+    @property
+    def damaged_seconds(self) -> list[tuple[float, float]]:
+        return self._video.damaged_seconds
+
     def __iter__(self) -> Iterator[Frame]:
         return self._frames
 
@@ -63,7 +72,7 @@ class Camera:
 
     def __init__(self, number: int) -> None:
         self.name = f"camera {number}"
-        self.damage: list[str] = []
+        self._damage = Damage()
         if number >= _MOST_CAMERAS:
             raise SeqferError(f"cameras count from 0 to {_MOST_CAMERAS - 1}: for a file of that name, write ./{number}")
         # Each of OpenCV's drivers would report its own failure.
@@ -79,6 +88,14 @@ class Camera:
             self._capture.release()
             raise SeqferError(f"{self.name} gives no picture: another program may be using it")
 
+    @property
+    def damage(self) -> list[str]:
+        return self._damage.lines()
+
+    @property
+    def damaged_seconds(self) -> list[tuple[float, float]]:
+        return self._damage.seconds()
+
     def __iter__(self) -> Iterator[Frame]:
         try:
             start = None
@@ -87,6 +104,7 @@ class Camera:
                     raise SeqferError(f"{self.name} stopped giving pictures")
                 arrived, picture = read
                 start = arrived if start is None else start
+                self._damage.note_frame(arrived - start)
                 yield Frame(number, arrived - start, picture)
         finally:
             self._capture.release()

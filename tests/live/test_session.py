@@ -51,15 +51,30 @@ def test_stopping_writes_the_rows_that_were_still_waiting(tmp_path):
     fed = []
 
     class Stopping(LiveDecoder):
-        def feed(self, frame):
+        def feed(self, frame, damaged):
             fed.append(frame.number)
             if len(fed) == 3:
                 session.stop()
-            return super().feed(frame)
+            return super().feed(frame, damaged)
 
     session = session_of(dark_frames(10**6), tmp_path / "rows.csv", Stopping())
     session.run()
     assert pd.read_csv(tmp_path / "rows.csv")["frame"].tolist() == fed
+
+
+def test_the_decoder_is_told_of_lost_time(tmp_path):
+    told = []
+
+    class Broken(list):
+        damaged_seconds = ((0.1, 0.2),)
+
+    class Listening(LiveDecoder):
+        def feed(self, frame, damaged):
+            told.append(damaged)
+            return super().feed(frame, damaged)
+
+    session_of(Broken(dark_frames(10)), tmp_path / "rows.csv", Listening()).run()
+    assert told[-1] == ((0.1, 0.2),)
 
 
 def test_rows_do_not_wait_for_a_source_that_pauses():

@@ -1,5 +1,7 @@
 import threading
 import time
+from itertools import islice
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -49,6 +51,17 @@ def test_a_camera_gives_timed_frames_until_it_is_unplugged(plug_in):
     assert 0 == frames[0].time < frames[1].time < frames[2].time
     assert np.allclose(frames[0].picture.whole(64, 48), (0, 0, 255), atol=3)
     assert (capture.number, capture.released) == (2, True)
+
+
+def test_a_camera_that_stalls_has_lost_that_time(plug_in, monkeypatch):
+    plug_in([BLUE] * 6)
+    # The clock is read twice for each picture, and the first picture only tries the camera.
+    clock = iter(np.repeat([0, 100, 100.04, 100.08, 160.08, 160.12], 2).tolist())
+    monkeypatch.setattr(sources, "time", SimpleNamespace(perf_counter=lambda: next(clock)))
+    camera = open_source("0")
+    assert len(list(islice(camera, 5))) == 5
+    assert camera.damaged_seconds == [pytest.approx((0.08, 60.08))]
+    assert camera.damage == ["damaged from 0.08 s to 60.08 s: a pause in the frames"]
 
 
 def test_a_camera_may_be_slow_to_wake(plug_in):
