@@ -3,13 +3,13 @@ BIN := .venv/bin
 INSTALL := $(BIN)/python -m pip install --quiet --constraint constraints.txt
 SAMPLE := samples/sad-to-happy.mp4
 
-.PHONY: demo test lint
+.PHONY: demo test lint fetched
 
-demo: .venv/installed $(SAMPLE)
+demo: .venv/installed fetched
 	$(BIN)/seqfer analyze $(SAMPLE) -o out
 
-test: .venv/installed-dev $(SAMPLE)
-	$(BIN)/pytest
+test: .venv/installed-dev fetched
+	$(BIN)/pytest --numprocesses 2 --dist loadfile
 
 lint: .venv/installed-dev
 	$(BIN)/ruff check .
@@ -28,5 +28,6 @@ $(BIN)/python:
 	$(INSTALL) --editable ".[dev]"
 	touch $@ .venv/installed
 
-$(SAMPLE): | $(BIN)/python
-	$(BIN)/python fetch.py samples
+# Run every time: it downloads only what is missing or has changed.
+fetched: | $(BIN)/python
+	$(BIN)/python fetch.py models samples
