@@ -1,8 +1,9 @@
 """Opens a file with FFmpeg, which may then read that file and nothing else."""
 
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
+from typing import Any
 
 import av
 from av.container import InputContainer
@@ -10,76 +11,94 @@ from av.stream import Disposition
 
 from seqfer.support.errors import SeqferError, not_a
 from seqfer.video.cut_short import is_cut_short
-
-LONGEST_SIDE = 8192
-MOST_PIXELS = 8192 * 4320
-# The decoders' own guard, which acts before they allocate. They count their padding too.
-_DECODER_OPTIONS = {"max_pixels": str((8192 + 64) * (4320 + 64))}
+from seqfer.video.limits import PHOTO_LIMIT, VIDEO_LIMIT, Limit
 
 # No format here refers to other files. Playlists and scripts are left out, and FFmpeg knows them by content.
-_STILLS = "image2,bmp_pipe,jpeg_pipe,pam_pipe,pbm_pipe,pgm_pipe,png_pipe,ppm_pipe,tiff_pipe,webp_pipe"
+_STILLS = "bmp_pipe,jpeg_pipe,pam_pipe,pbm_pipe,pgm_pipe,png_pipe,ppm_pipe,tiff_pipe,webp_pipe"
 _VIDEOS = "mov,matroska,avi,asf,mpegts,mxf,ogg,nut,dv,gif,apng,ivf,h264,hevc,m4v,mpegvideo,mjpeg,yuv4mpegpipe"
 _VIDEOS_WITHOUT_HEADER = "flv,live_flv,mpeg"
 _SOUNDS = "aac,ac3,aiff,amr,caf,flac,mp3,w64,wav"
 _ANY_FORMAT = {
     "protocol_whitelist": "file",
-    "pattern_type": "none",  # A % in a name is not the pattern of other images' names.
     "fflags": "+sortdts",  # Reads AVI by its index, so that damage does not shift the times after it.
 }
 # FFmpeg decodes a little while it opens a file. A still would be decoded twice, and streams that no header
 # announces would escape the decoders' guard, so those formats are opened with decoders for sound alone.
+_UNDECODED = {"codec_whitelist": "aac,ac3,mp2,mp3,mp3float"}
 _WAYS_TO_OPEN = (
-    {"format_whitelist": f"{_STILLS},{_VIDEOS_WITHOUT_HEADER}", "codec_whitelist": "aac,ac3,mp2,mp3,mp3float"},
+    {"format_whitelist": f"{_STILLS},{_VIDEOS_WITHOUT_HEADER}", **_UNDECODED},
     {"format_whitelist": f"{_VIDEOS},{_SOUNDS}"},
+    # A % in a name is not the pattern of other images' names. Only this reader takes the option.
+    {"format_whitelist": "image2", "pattern_type": "none", **_UNDECODED},
 )
+# Tags need not be Unicode. PyAV 19 bears that by itself, and no longer takes the argument.
+_ANY_TAGS: dict[str, Any] = {"metadata_errors": "replace"} if av.__version__.startswith("18.") else {}
+_JPEG = b"\xff\xd8\xff"
+_HEIC_BRANDS = {b"heic", b"heix", b"heim", b"heis"}
+_HEAD_BYTES = 64  # enough for the brands of an ISO media file
 
 
-class TooLargeError(SeqferError):
-    def __init__(self, path: Path) -> None:
-        super().__init__(path)
-
-    def __str__(self) -> str:
-        return f"{self.args[0]} has a frame above the limit of 8K (8192x4320): scale it down"
-
-
-def is_too_large(width: int, height: int) -> bool:
-    return max(width, height) > LONGEST_SIDE or width * height > MOST_PIXELS
+def is_heic(path: Path) -> bool:
+    return _names_heic(_head(path))
 
 
 def is_still(container: InputContainer) -> bool:
-    # Bare Motion JPEG is JPEGs end to end, and so is a phone's photograph with its preview or depth map.
-    return container.format.name in _STILLS.split(",") and not container.name.lower().endswith((".mjpeg", ".mjpg"))
+    name = container.format.name
+    return (name == "image2" or name in _STILLS.split(",")) and not _is_motion_jpeg(container.name)
+
+
+def limit_of(container: InputContainer) -> Limit:
+    return PHOTO_LIMIT if is_still(container) else VIDEO_LIMIT
 
 
 @contextmanager
 def open_container(path: Path) -> Iterator[tuple[InputContainer, av.VideoStream]]:
-    """The file's container, and the stream in it that seqfer analyses."""
-    with _open(path) as container:
-        stream = _main_stream(path, container)
+    """The file's container, and the stream in it that seqfer analyses. Of a HEIC photo, that may be only a tile."""
+    head = _head(path)
+    with _open(path, head) as container:
+        if _names_heic(head) and container.streams.video:
+            yield container, container.streams.video[0]
+            return
+        stream, limit = _main_stream(path, container), limit_of(container)
         if stream.codec_context is None:
             raise SeqferError(f"{path} is in a video codec that seqfer cannot decode")
-        if is_too_large(stream.width, stream.height):
-            raise TooLargeError(path)
-        stream.codec_context.options = dict(_DECODER_OPTIONS)
+        if limit.is_passed_by(stream.width, stream.height):
+            raise limit.error(path)
+        stream.codec_context.options = limit.decoder_options
         yield container, stream
 
 
-def _open(path: Path) -> InputContainer:
+def _head(path: Path) -> bytes:
     try:
         if not path.is_file():
             raise not_a("file", path)
-        if path.stat().st_size == 0:
-            raise SeqferError(f"{path} is empty")
-        for way in _WAYS_TO_OPEN:
-            try:
-                options = _ANY_FORMAT | way
-                return av.open(f"file:{path}", "r", None, _DECODER_OPTIONS, options, metadata_errors="replace")
-            except av.FFmpegError:
-                continue
-        if is_cut_short(path):
-            raise SeqferError(f"{path} is cut short, and the index that is needed to read it is lost")
+        with path.open("rb", buffering=0) as file:
+            head = file.read(_HEAD_BYTES)
     except OSError as error:
         raise SeqferError(f"{path} cannot be read: {error.strerror}") from None
+    if not head:
+        raise SeqferError(f"{path} is empty")
+    return head
+
+
+def _names_heic(head: bytes) -> bool:
+    brands = (head[place : place + 4] for place in range(8, min(int.from_bytes(head[:4]), len(head)), 4))
+    return head[4:8] == b"ftyp" and not _HEIC_BRANDS.isdisjoint(brands)
+
+
+def _is_motion_jpeg(name: str) -> bool:
+    """Bare Motion JPEG is JPEGs end to end, and so is a phone's photograph with its preview or depth map."""
+    return name.lower().endswith((".mjpeg", ".mjpg"))
+
+
+def _open(path: Path, head: bytes) -> InputContainer:
+    # Naming the reader saves the probing, whose answer for a JPEG differs between versions of FFmpeg.
+    reader = "jpeg_pipe" if head.startswith(_JPEG) and not _is_motion_jpeg(path.name) else None
+    for way in [{"format_whitelist": "mov", **_UNDECODED}] if _names_heic(head) else _WAYS_TO_OPEN:
+        with suppress(av.FFmpegError):
+            return av.open(f"file:{path}", "r", reader, VIDEO_LIMIT.decoder_options, _ANY_FORMAT | way, **_ANY_TAGS)
+    if is_cut_short(path):
+        raise SeqferError(f"{path} is cut short, and the index that is needed to read it is lost")
     raise SeqferError(f"{path} is not a video or an image")
 
 
@@ -92,7 +111,7 @@ def _main_stream(path: Path, container: InputContainer) -> av.VideoStream:
     if len(streams) == 1:
         return streams[0]
     if any(stream.disposition & Disposition.dependent and stream.frames == 1 for stream in streams):
-        raise SeqferError(f"{path} is a tiled HEIC or AVIF image, which seqfer cannot read: export it as JPEG")
+        raise SeqferError(f"{path} is a tiled AVIF image, which seqfer cannot read: export it as JPEG")
     longest = max(map(_seconds, streams))
 
     def rank(stream: av.VideoStream) -> tuple[bool, int, bool]:

@@ -9,12 +9,12 @@ from typing import NamedTuple
 import av
 from av.container import InputContainer
 
-from seqfer.video.container import TooLargeError, is_still, is_too_large, open_container
+from seqfer.video.container import is_still, limit_of, open_container
 from seqfer.video.packets import Packets
 
 # An error is heard of when its packet goes in, a few frames before its gap comes out.
 _MOST_FRAMES_REORDERED = 8
-_MOST_PIXELS_FOR_ONE_THREAD = 640 * 480
+_MOST_PIXELS_FOR_ONE_THREAD = 640 * 480  # see `_gains_from_threads`
 
 
 class Decoded(NamedTuple):
@@ -31,7 +31,7 @@ class Decoder:
 
     def __init__(self, path: Path, container: InputContainer, stream: av.VideoStream) -> None:
         self._path, self._container, self._stream = path, container, stream
-        self._packets = Packets(container, stream)
+        self._packets, self._limit = Packets(container, stream), limit_of(container)
         self._wary = 0
         # Both since the latest frame.
         self._failed = self._oversized = False
@@ -45,8 +45,8 @@ class Decoder:
         # AVI stores only the order of decoding. FFmpeg's guess at the times of showing can be a frame out.
         guessed = self._container.format.name == "avi"
         for frame in self._frames(threaded=not still and _gains_from_threads(self._stream)):
-            if is_too_large(frame.width, frame.height):
-                raise TooLargeError(self._path)
+            if self._limit.is_passed_by(frame.width, frame.height):
+                raise self._limit.error(self._path)
             ticks = frame.dts if guessed else frame.best_effort_timestamp
             stamp = None if ticks is None else ticks * tick
             broken, self._failed, self._oversized = self._failed or frame.is_corrupt, False, False
@@ -56,7 +56,7 @@ class Decoder:
             if still:
                 return
         if self._oversized:
-            raise TooLargeError(self._path)
+            raise self._limit.error(self._path)
 
     def _frames(self, threaded: bool) -> Iterator[av.VideoFrame]:
         stream = self._stream
@@ -98,8 +98,8 @@ class Decoder:
         try:
             return stream.decode(packet)
         except av.FFmpegError as error:
-            if is_too_large(stream.width, stream.height):
-                raise TooLargeError(self._path) from None
+            if self._limit.is_passed_by(stream.width, stream.height):
+                raise self._limit.error(self._path) from None
             # Some decoders forget the size that they refuse. If good frames follow, it was only a damaged header.
             self._oversized |= isinstance(error, av.error.ArgumentError) and not stream.width
             self._failed = True

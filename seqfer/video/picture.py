@@ -11,6 +11,8 @@ from typing import NamedTuple
 import cv2
 import numpy as np
 
+from seqfer.video.hdr import sdr_luma, sdr_of_yuv
+
 # BT.601. BT.709 differs by too little to move a landmark.
 _FULL_RANGE = np.array([[1, 0, 1.402], [1, -0.344136, -0.714136], [1, 1.772, 0]])
 _LIMITED_RANGE = _FULL_RANGE * [255 / 219, 255 / 224, 255 / 224]
@@ -18,7 +20,7 @@ _YUV_TO_RGB = {
     True: np.column_stack([_FULL_RANGE, -_FULL_RANGE @ [0, 128, 128]]),
     False: np.column_stack([_LIMITED_RANGE, -_LIMITED_RANGE @ [16, 128, 128]]),
 }
-_MOST_SAMPLES_PER_PIXEL = 4
+_MOST_SAMPLES_PER_PIXEL = 4  # along each side; the cost of averaging grows with its square
 
 
 class Region(NamedTuple):
@@ -48,6 +50,8 @@ class Picture:
     """The (2, 3) affine map to the luma plane, where that is stored turned or squeezed."""
     bits: int = 8
     """Of each stored sample. Whatever is cut out has 8."""
+    transfer: int | None = None
+    """`PQ` or `HLG` where the planes hold HDR. Whatever is cut out is SDR."""
 
     @classmethod
     def from_array(cls, pixels: np.ndarray) -> "Picture":
@@ -60,7 +64,10 @@ class Picture:
 
     def grey(self, region: Region, size: int) -> np.ndarray:
         """(size, size) luma, sampled quickly."""
-        return self._cut(self.planes[0], self._stored(region.to_picture(size)), (size, size))
+        luma = self._cut(self.planes[0], self._stored(region.to_picture(size)), (size, size))
+        if self.transfer:
+            return sdr_luma(self.transfer, self.bits, self.full_range).take(luma, mode="clip")
+        return self._in_8_bits(luma)
 
     def smooth_grey(self, region: Region, size: int) -> np.ndarray:
         """(size, size) luma, averaged so that fine texture does not depend on the video's resolution."""
@@ -97,8 +104,13 @@ class Picture:
 
     def _coloured(self, planes: list[np.ndarray]) -> np.ndarray:
         if len(planes) == 1:
-            planes = planes + [np.full_like(planes[0], 128)] * 2
-        return cv2.transform(cv2.merge(planes), _YUV_TO_RGB[self.full_range])
+            planes = planes + [np.full_like(planes[0], 2 ** (self.bits - 1))] * 2
+        if self.transfer:
+            return sdr_of_yuv(planes, self.transfer, self.bits, self.full_range)
+        return cv2.transform(self._in_8_bits(cv2.merge(planes)), _YUV_TO_RGB[self.full_range])
+
+    def _in_8_bits(self, samples: np.ndarray) -> np.ndarray:
+        return samples if self.bits == 8 else cv2.convertScaleAbs(samples, alpha=2.0 ** (8 - self.bits))
 
     def _stored(self, warp: np.ndarray) -> np.ndarray:
         """An affine map to the picture, carried on to the luma plane."""
@@ -117,8 +129,7 @@ class Picture:
             [c * down, d * down, (y + (c + d) / 2) * down - 0.5],
         ]
         flags = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
-        cut = cv2.warpAffine(plane, np.array(centred), size, flags=flags, borderMode=cv2.BORDER_REPLICATE)
-        return cut if self.bits == 8 else cv2.convertScaleAbs(cut, alpha=2.0 ** (8 - self.bits))
+        return cv2.warpAffine(plane, np.array(centred), size, flags=flags, borderMode=cv2.BORDER_REPLICATE)
 
 
 class Frame(NamedTuple):

@@ -8,14 +8,16 @@ import av
 
 from seqfer.support.errors import SeqferError
 from seqfer.video.clock import timed
-from seqfer.video.container import is_still, open_container
+from seqfer.video.container import is_heic, is_still, open_container
 from seqfer.video.conversion import picture_of, turn_of
 from seqfer.video.cut_short import is_cut_short
 from seqfer.video.damage import GAP_IN_STEPS, Damage
 from seqfer.video.decoding import Decoded, Decoder
+from seqfer.video.heic import heic_picture
+from seqfer.video.limits import PHOTO_LIMIT
 from seqfer.video.picture import Frame, Picture
 
-_USUAL_RATE = 30
+_USUAL_RATE = 30  # for a stream that states none
 # A higher rate is the unit of the timestamps, mistaken for one.
 _HIGHEST_RATE = 999
 
@@ -26,7 +28,7 @@ class Footage(Protocol):
 
     @property
     def damage(self) -> list[str]:
-        """One line for each place where the latest reading found the file broken."""
+        """One line for each place where the latest reading found the file broken, or paused."""
 
     @property
     def damaged_seconds(self) -> list[tuple[float, float]]:
@@ -55,17 +57,26 @@ class Video:
 
     @property
     def duration(self) -> float | None:
+        if is_heic(self.path):
+            return None
         with open_container(self.path) as (container, _):
             return container.duration / av.time_base if container.duration and container.duration > 0 else None
 
     @property
     def start(self) -> float:
         """The first frame's timestamp in seconds, on the clock that the file's sound shares."""
+        if is_heic(self.path):
+            return 0.0
         with open_container(self.path) as (container, stream):
             return next((decoded.stamp or 0.0 for decoded in Decoder(self.path, container, stream)), 0.0)
 
     def __iter__(self) -> Iterator[Frame]:
         damage = self._damage = Damage()
+        if is_heic(self.path):
+            yield Frame(0, 0.0, heic_picture(self.path))
+            if is_cut_short(self.path):
+                damage.note_cut(0.0)
+            return
         number, before = -1, 0.0
         with open_container(self.path) as (container, stream):
             decoder = Decoder(self.path, container, stream)
@@ -74,12 +85,14 @@ class Video:
             for number, (time, (decoded, picture)) in enumerate(timed(_shown(decoder, stream, still), step)):
                 if decoded.broken or (decoded.doubtful and time - before > GAP_IN_STEPS * step):
                     damage.note(before, time)
+                damage.note_frame(time)
                 before = time
                 yield Frame(number, time, picture)
         cut_short = is_cut_short(self.path)
         if number < 0:
             # An image decoder takes an absurd size for damage.
-            broken = "is cut short" if cut_short else "is damaged, or far above 8K" if still else "is damaged"
+            damaged = f"is damaged, or above {PHOTO_LIMIT.words}" if still else "is damaged"
+            broken = "is cut short" if cut_short else damaged
             cause = broken if cut_short or decoder.ended_badly else "holds no frames"
             raise SeqferError(f"{self.path} {cause}: no picture in it can be decoded")
         if cut_short or decoder.ended_badly:
@@ -100,7 +113,7 @@ def _shown(
                 first_shape = coded_shape
             # The container overrules the codec, but speaks only of the start. Image viewers heed neither.
             pixel_shape = None if still else (coded_shape == first_shape and stated_shape) or coded_shape
-            turn = turn if (asked := turn_of(frame)) is None else asked
+            turn = turn if (asked := turn_of(frame, stream.codec_context.name)) is None else asked
         picture = picture_of(frame, pixel_shape, turn)
         window = window or (picture.width, picture.height)
         yield decoded.stamp, (decoded, picture.fitted(*window))

@@ -6,8 +6,8 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from seqfer.support.errors import SeqferError, not_a
-from seqfer.video.container import TooLargeError
 from seqfer.video.damage import Damage
+from seqfer.video.limits import TooLargeError
 from seqfer.video.listing import images_in
 from seqfer.video.picture import Frame
 from seqfer.video.reader import Footage, Video

@@ -66,15 +66,15 @@ def claiming_png(path, width, height):
     return patch(encode(path, SMALL[:1], "png", pixels="rgb24"), b"IHDR", 0, header + zlib.crc32(header).to_bytes(4))
 
 
-@pytest.mark.parametrize("size", [(16000, 16000), (60000, 60000), (6100, 6100)])
+@pytest.mark.parametrize("size", [(16000, 16000), (60000, 60000), (33000, 64)])
 def test_a_huge_still_is_refused_from_its_header(size, tmp_path):
-    assert "8K" in refusal(claiming_png(tmp_path / "a.png", *size))
+    assert "250 megapixels" in refusal(claiming_png(tmp_path / "a.png", *size))
 
 
-def test_a_photograph_above_8k_is_refused_in_a_folder_too(tmp_path):
+def test_a_photo_above_the_limit_is_refused_in_a_folder_too(tmp_path):
     encode(tmp_path / "1.png", SMALL[:1], "png", pixels="rgb24")
-    Image.new("L", (8000, 6000)).save(tmp_path / "2.jpg")
-    with pytest.raises(SeqferError, match="above the limit of 8K"):
+    Image.new("L", (33000, 64)).save(tmp_path / "2.jpg")
+    with pytest.raises(SeqferError, match="above the limit of 250"):
         list(FrameFolder(tmp_path, 25))
 
 

@@ -1,6 +1,7 @@
 import numpy as np
+import pillow_heif
 import pytest
-from PIL import Image, ImageOps
+from PIL import Image, ImageCms, ImageOps
 
 import seqfer
 from seqfer.support.errors import SeqferError
@@ -85,9 +86,65 @@ def test_a_turned_photograph_gives_the_upright_box(photo, tmp_path):
     np.testing.assert_allclose(turned[["x", "y", "width", "height"]], upright[["x", "y", "width", "height"]], atol=4)
 
 
-def test_a_cut_jpeg_says_so(photo, tmp_path):
-    photo.save(path := tmp_path / "a.jpg")
-    path.write_bytes(path.read_bytes()[:-3000])
+@pytest.mark.parametrize("name", ["a.png", "a.apng", "a.jpg", "a.tif", "a.webp"])
+def test_an_icc_profile_does_no_harm(name, photo, tmp_path):
+    exif, small = Image.Exif(), photo.reduce(4)
+    exif[ORIENTATION] = 2
+    profile = ImageCms.ImageCmsProfile(ImageCms.createProfile("sRGB")).tobytes()
+    more = {"save_all": True, "append_images": [small.rotate(1)]} if name == "a.apng" else {}
+    small.save(tmp_path / name, icc_profile=profile, exif=exif, quality=95, **more)
+    first, *_ = Video(tmp_path / name)
+    assert difference(first.picture.whole(*small.size), ImageOps.mirror(small)) < 3
+
+
+def heic(path, image, orientation=1, **options):
+    exif = Image.Exif()
+    exif[ORIENTATION] = orientation
+    quick = {"quality": 80, "enc_params": {"preset": "ultrafast"}}
+    pillow_heif.from_pillow(image).save(path, exif=exif.tobytes(), **quick, **options)
+    return path
+
+
+@pytest.mark.parametrize("tile_size", [0, 64])
+@pytest.mark.parametrize(("orientation", "mode"), [(1, "RGB"), (6, "RGB"), (2, "RGB"), (1, "L")])
+def test_heic_whole_or_in_tiles(orientation, mode, tile_size, photo, tmp_path):
+    small = photo.resize((202, 114)).convert(mode)
+    path = heic(tmp_path / "wrong suffix.jpg", small, orientation, tile_size=tile_size)
+    small.getexif()[ORIENTATION] = orientation
+    assert difference(shown(path), ImageOps.exif_transpose(small)) < 3
+
+
+def test_a_tiled_heic_gets_its_report_and_exports(photo, tmp_path, run_seqfer):
+    heic(tmp_path / "IMG_0001.HEIC", photo, tile_size=256)
+    run = run_seqfer("analyze", "IMG_0001.HEIC", "--report", "--overlay", "--export", "elan,boris")
+    assert run.returncode == 0, run.stderr
+    assert "happiness" in (tmp_path / "IMG_0001.timeline.csv").read_text()
+
+
+@pytest.mark.parametrize("kept", [40, 400])
+def test_a_heic_that_is_cut_early_is_refused(kept, photo, tmp_path):
+    path = heic(tmp_path / "a.heic", photo, tile_size=256)
+    path.write_bytes(path.read_bytes()[:kept])
+    with pytest.raises(SeqferError, match="damaged"):
+        list(Video(path))
+
+
+def test_a_48_megapixel_photo_gives_the_box_in_its_own_pixels(photo, tmp_path):
+    exif, box = Image.Exif(), ["x", "y", "width", "height"]
+    exif[ORIENTATION] = 6
+    photo.save(tmp_path / "small.jpg")
+    photo.rotate(90, expand=True).resize((360 * 15, 640 * 15), Image.BILINEAR).save(tmp_path / "large.jpg", exif=exif)
+    small, large = (seqfer.analyze(tmp_path / name) for name in ("small.jpg", "large.jpg"))
+    assert (large.run["input"]["width"], large.run["input"]["height"]) == (9600, 5400)
+    assert list(large.timeline["expression"]) == ["happiness"]
+    np.testing.assert_allclose(large.timeline[box] / 15, small.timeline[box], atol=4)
+
+
+@pytest.mark.parametrize("kind", ["JPEG", "HEIC"])
+def test_a_cut_photo_says_so(kind, photo, tmp_path):
+    path = tmp_path / "a.jpg"
+    photo.save(path) if kind == "JPEG" else heic(path, photo, tile_size=256)
+    path.write_bytes(path.read_bytes()[: -3000 if kind == "JPEG" else -400])
     video = Video(path)
     assert (len(list(video)), video.damage) == (1, ["cut short after 0.00 s"])
 
