@@ -11,11 +11,13 @@ import pandas as pd
 from seqfer.face.pose import BOX
 from seqfer.face.track import tracklet_starts
 from seqfer.labelling.answers import Face
-from seqfer.measures.status import OK, STATUSES
+from seqfer.measures.status import OK, PICTURE, STATUSES
 
-_SHORTEST_SECONDS, _LONGEST_SECONDS = 1.0, 4.0
-_GLIMPSE_SECONDS = 0.5
-_SECONDS_PER_NEUTRAL, _EPISODES_PER_NEUTRAL = 30, 3
+_SHORTEST_SECONDS = 1.0  # a shorter loop flickers
+_LONGEST_SECONDS = 4.0  # a rater watches each loop at least once
+_GLIMPSE_SECONDS = 0.5  # a face seen for less is only passing
+_SECONDS_PER_NEUTRAL = 30  # so that a long quiet video still gives examples
+_EPISODES_PER_NEUTRAL = 3  # so that raters cannot count on an expression being there
 
 
 class Excerpt(NamedTuple):
@@ -29,12 +31,12 @@ class Excerpt(NamedTuple):
 
 
 def stretches(path: str, timeline: pd.DataFrame, episodes: pd.DataFrame) -> list[Excerpt]:
-    """A photo has one of a single frame for each face."""
+    """A photo has one of a single frame for each face. A picture in the scene, such as a poster, has none."""
     still, found = timeline["frame"].max() == 0, []
     glimpse = min(_GLIMPSE_SECONDS, timeline["time"].max() / 2)
     faces = {
         number: (rows, [slice(0, 1)] if still else _chosen(rows, episodes[episodes["face"] == number], glimpse))
-        for number, rows in timeline.groupby("face")
+        for number, rows in timeline[timeline["status"] != STATUSES[PICTURE]].groupby("face")
     }
     shown = timeline[timeline["face"].isin([number for number, (_, chosen) in faces.items() if chosen])]
     in_company = set(shown["face"][shown["frame"].duplicated(keep=False)])

@@ -1,188 +1,188 @@
-// The lanes and the probability curves: two uPlot charts that share one stretch of time.
+// The rows of charts, which share one stretch of time: their labels, and the clicks, drags and wheel on them.
 
-const MOST_POINTS = 1500; // Beyond this many frames in view, the curves are averaged.
-const AVERAGED_POINTS = 300;
-const TICKS = [0.01, 0.02, 0.05, 0.1, 0.2, 0.5, 1, 2, 5, 10, 15, 30, 60, 120, 300, 600, 900, 1800, 3600, 7200, 21600];
-const AXIS = { stroke: "#5d6672", font: "12px system-ui, sans-serif", ticks: { show: false }, grid: { stroke: "#eceef1", width: 1 } };
-const laneCount = Math.max(faces.length, 1);
-const laneHeight = clamp(170 / laneCount, 1, 32);
-
-function pattern(size, paint) {
-  const tile = element("canvas", { width: size * devicePixelRatio, height: size * devicePixelRatio }).getContext("2d");
-  tile.scale(tile.canvas.width / size, tile.canvas.height / size);
-  paint(tile);
-  return tile.createPattern(tile.canvas, "repeat");
-}
-const HATCH = pattern(8, (pen) => {
-  Object.assign(pen, { strokeStyle: "#fffb", lineWidth: 2 });
-  pen.stroke(new Path2D("M-2 10L10-2M-2 2L2-2M6 10l4-4"));
-});
-const DOTS = pattern(5, (pen) => Object.assign(pen, { fillStyle: "#9aa1ab" }).fillRect(2, 2, 1, 1));
+const LEAST_DRAG_PIXELS = 5; // a hand that clicks moves less
+const LEAST_SECONDS_IN_VIEW = 0.5;
+const LANE_PIXELS = clamp(Math.floor(96 / faces.length) - 3, 16, 30);
+const TRACK_PIXELS = { probabilities: "clamp(64px, 11vh, 150px)", number: "clamp(28px, 4.6vh, 56px)", flag: "14px", state: "18px" };
 
 class Charts {
   range = [0, duration];
-  face = faces.reduce((best, each) => (each.frames.length > best.frames.length ? each : best), faces[0]);
-  #time = 0;
+  face = null;
+  #handlers;
+  #painters = new Map();
+  #lanes = new Map();
+  #readouts = new Map();
+  #frame = 0;
+  #mark = null;
+  #drag = null;
 
-  constructor(onpick) {
-    this.lanes = this.#chart("#lanes", laneHeight * laneCount, {
-      series: [{}, {}],
-      axes: [{ show: false }, { show: false }],
-      padding: [0, 22, 0, 56],
-      hooks: { draw: [(chart) => this.#drawLanes(chart)] },
-    });
-    this.curves = this.#chart("#curves", 150, {
-      series: [{}, ...classes.map(({ colour }) => ({ stroke: colour, width: 2, pxAlign: 0, points: { show: lastFrame === 0, size: 8, fill: colour } }))],
-      axes: [
-        { ...AXIS, size: 26, gap: 6, space: 70, incrs: TICKS, values: (_, ticks, __, ___, step) => ticks.map((tick) => clock(tick, step < 0.1 ? 2 : step < 1 ? 1 : 0)) },
-        { ...AXIS, size: 56, splits: [0, 0.5, 1], values: (_, ticks) => ticks.map(percent) },
-      ],
-      padding: [8, 22, 0, 0],
-    });
-    for (const chart of [this.lanes, this.curves]) {
-      const faceAt = (event) => (chart === this.lanes ? faces[Math.floor(event.offsetY / laneHeight)] : this.face);
-      // uPlot swallows the click that ends a drag.
-      chart.over.onclick = (event) => onpick(frameAt(chart.posToVal(event.offsetX, "x")), faceAt(event));
-      chart.over.ondblclick = () => this.show(0, duration);
-      chart.over.onwheel = (event) => this.#wheel(event, chart);
+  // The handlers: `onseek(frame, face)`, `onmark(first, last, face)`, `onchoose(face)` and `ondoubleclick()`.
+  constructor(handlers) {
+    this.#handlers = handlers;
+    for (const face of faces) {
+      const label = element("button", { className: "label", onclick: () => handlers.onchoose(face) }, element("bdi"));
+      this.#lanes.set(face, this.#addTrack("#lanes", label, `${LANE_PIXELS}px`, (plot) => drawLane(plot, face), face));
     }
-    this.lanes.over.onmousemove = (event) => (this.lanes.over.title = this.#describe(event));
-    new ResizeObserver(() => {
-      for (const chart of [this.lanes, this.curves]) chart.setSize({ width: $("#lanes").clientWidth, height: chart.height });
-    }).observe($("#lanes"));
-    this.show(0, duration);
+    if (!faces.length) this.#addTrack("#lanes", element("span"), `${LANE_PIXELS}px`, drawLane);
+    const title = element("span", { className: "label", id: "curves-title" }, "Probabilities", element("small", { className: "quiet" }));
+    this.#addTrack("#curves", title, TRACK_PIXELS.probabilities, (plot) => drawProbabilities(plot, this.face));
+    this.#addTrack("#axis", element("span"), "18px", drawAxis);
+    for (const measure of measures) if (measure.shown) this.#addMeasure(measure);
+    this.#offerMeasures();
+    $("#add-measure").onchange = ({ target }) => {
+      this.#addMeasure(measures[target.value]);
+      this.#offerMeasures();
+      this.draw();
+      $("#curves").scrollTop = $("#curves").scrollHeight;
+    };
+    new ResizeObserver(() => this.draw()).observe($("#charts"));
+    darkTheme.addEventListener("change", () => this.draw());
   }
 
   show(start, stop) {
-    const length = clamp(stop - start, Math.min(0.5, duration), duration);
+    const length = clamp(stop - start, Math.min(LEAST_SECONDS_IN_VIEW, duration), duration);
     const from = clamp(start, 0, duration - length);
     this.range = [from, from + length];
-    this.lanes.setData([this.range, [null, null]]);
-    this.curves.setData(this.#curves());
-    this.#placePlayheads();
+    this.draw();
   }
 
-  zoom(factor, around = clamp(this.#time, ...this.range)) {
+  zoom(factor, around = this.shows(this.#frame) ? edges[this.#frame] : (this.range[0] + this.range[1]) / 2) {
     this.show(...this.range.map((end) => around + (end - around) * factor));
   }
 
+  shows(frame) {
+    return endOf(frame) > this.range[0] && edges[frame] <= this.range[1];
+  }
+
   choose(face) {
-    if (!face || face === this.face) return;
+    if (face === this.face) return;
     this.face = face;
-    this.show(...this.range);
+    this.draw();
+    reveal(this.#lanes.get(face));
   }
 
-  follow(time) {
+  // Moves the playhead, and the view with it if need be. `mark` is the stretch that the user has marked, if any.
+  follow(frame, mark) {
+    const [length, moved] = [this.range[1] - this.range[0], frame !== this.#frame];
+    [this.#frame, this.#mark] = [frame, mark];
+    if (moved && !this.shows(frame)) this.show(edges[frame] - length * 0.2, edges[frame] + length * 0.8);
+    else this.#placeOverlays();
+  }
+
+  draw() {
     const [start, stop] = this.range;
-    const moved = time !== this.#time;
-    this.#time = time;
-    if (moved && (time < start || time > stop)) this.show(time - (stop - start) * 0.2, time + (stop - start) * 0.8);
-    else this.#placePlayheads();
+    const step = framesPerPoint({ start, stop });
+    $("#curves-title small").textContent = step > 1 ? `averaged over ${((step * duration) / (lastFrame + 1)).toFixed(1)} s` : "";
+    for (const [face, track] of this.#lanes) {
+      const label = track.firstChild;
+      label.firstChild.textContent = label.title = titleOf(face);
+      label.ariaPressed = face === this.face;
+      label.classList.toggle("dropped", face.isDropped);
+      track.classList.toggle("chosen", face === this.face);
+    }
+    const colours = themeColours();
+    // All are measured before any is resized, or the browser would lay the page out again for each.
+    const sizes = [...this.#painters].map(([canvas, paint]) => [canvas, paint, canvas.clientWidth, canvas.clientHeight]);
+    for (const [canvas, paint, width, height] of sizes)
+      paint({ pen: penFor(canvas, width, height), width, height, start, stop, across: (time) => ((time - start) / (stop - start)) * width, ...colours });
+    this.#placeOverlays();
   }
 
-  #chart(selector, height, { hooks, ...options }) {
-    const zoomToSelection = (chart) => {
-      const { left, width } = chart.select;
-      if (width > 0) this.show(chart.posToVal(left, "x"), chart.posToVal(left + width, "x"));
-      chart.setSelect({ width: 0, height: 0 }, false);
+  #addTrack(selector, label, height, paint, face) {
+    const canvas = element("canvas");
+    const track = element("div", { className: "track" }, label, element("div", { className: "plot" }, canvas));
+    track.style.setProperty("--height", height);
+    this.#painters.set(canvas, paint);
+    this.#listen(canvas, face);
+    return $(selector).appendChild(track);
+  }
+
+  #addMeasure(measure) {
+    if (!faces.length) return;
+    const [close, output] = [element("button", { ariaLabel: `Hide ${measure.label}`, title: "Hide" }, "×"), element("output", { ariaLive: "off" })];
+    const title = measure.kind === "number" ? `From ${measure.scale.join(" to ")}` : "";
+    const label = element("span", { className: "label", title }, close, element("span", {}, measure.label), output);
+    const track = this.#addTrack("#curves", label, TRACK_PIXELS[measure.kind], (plot) => drawMeasure(plot, this.face, measure));
+    track.dataset.measure = measure.name;
+    this.#readouts.set(measure, output);
+    close.onclick = () => {
+      this.#painters.delete($("canvas", track));
+      this.#readouts.delete(measure);
+      track.remove();
+      this.#offerMeasures();
     };
-    const chart = new uPlot(
-      {
-        width: $(selector).clientWidth,
-        height,
-        legend: { show: false },
-        scales: { x: { time: false, range: () => this.range }, y: { range: [-0.02, 1.02] } },
-        cursor: { y: false, points: { show: false }, drag: { setScale: false, dist: 5 }, bind: { dblclick: () => null } },
-        hooks: { ...hooks, setSelect: [zoomToSelection] },
-        ...options,
-      },
-      null,
-      $(selector),
-    );
-    chart.over.append(element("div", { className: "playhead" }));
-    return chart;
   }
 
-  #placePlayheads() {
-    const share = (this.#time - this.range[0]) / (this.range[1] - this.range[0]);
-    for (const line of document.querySelectorAll(".playhead")) {
-      line.hidden = share < 0 || share > 1;
-      line.style.left = `${share * 100}%`;
-    }
+  #offerMeasures() {
+    const options = measures.flatMap((measure, at) => (this.#readouts.has(measure) ? [] : new Option(measure.label, at)));
+    $("#add-measure").replaceChildren(placeholder("Add a measure…"), ...options);
+    $("#add-measure").disabled = !options.length;
   }
 
-  #wheel(event, chart) {
+  #placeOverlays() {
     const [start, stop] = this.range;
-    const sideways = event.deltaX || (event.shiftKey ? event.deltaY : 0);
-    if (event.ctrlKey) this.zoom(Math.exp(clamp(event.deltaY, -40, 40) / 100), chart.posToVal(event.offsetX, "x"));
-    else if (sideways) this.show(...this.range.map((end) => end + (sideways / chart.width) * (stop - start)));
-    else return;
-    event.preventDefault();
+    const { style, classList } = $("#charts");
+    const share = (seconds) => `${(seconds / (stop - start)) * 100}%`;
+    const band = this.#drag ?? (this.#mark && [edges[this.#mark.first], endOf(this.#mark.last)]);
+    style.setProperty("--playhead", share(edges[this.#frame] - start));
+    classList.toggle("dragged", Boolean(this.#drag));
+    classList.toggle("marked", Boolean(this.#mark));
+    if (band) style.setProperty("--from", share(band[0] - start)), style.setProperty("--length", share(band[1] - band[0]));
+    const row = rowOf(this.face, this.#frame);
+    for (const [measure, output] of this.#readouts) output.textContent = readout(measure, this.face, row);
   }
 
-  #describe({ offsetX, offsetY }) {
-    const face = faces[Math.floor(offsetY / laneHeight)];
-    const row = face ? rowOf(face, frameAt(this.lanes.posToVal(offsetX, "x"))) : -1;
-    if (row < 0) return "no face";
-    const doubt = DOUBTS[data.statuses[face.status[row]]];
-    return `face ${face.number}: ${classes[face.expression[row]].name}${doubt ? `, but ${doubt}` : ""}`;
+  #listen(canvas, face) {
+    const timeAt = ({ clientX }) => {
+      const { left, width } = canvas.getBoundingClientRect();
+      return this.range[0] + clamp((clientX - left) / width, 0, 1) * (this.range[1] - this.range[0]);
+    };
+    let [pressed, wasDrag] = [null, false];
+    canvas.onpointerdown = (event) => {
+      if (event.button !== 0) return;
+      [pressed, wasDrag] = [event, false];
+      canvas.setPointerCapture(event.pointerId);
+    };
+    canvas.onpointermove = (event) => {
+      if (face) canvas.title = describe(face, frameAt(timeAt(event)));
+      wasDrag ||= Math.abs(event.clientX - pressed?.clientX) >= LEAST_DRAG_PIXELS;
+      if (!pressed || !wasDrag) return;
+      this.#drag = [timeAt(pressed), timeAt(event)].sort((one, other) => one - other);
+      this.#placeOverlays();
+    };
+    canvas.onpointerup = canvas.onpointercancel = ({ type, shiftKey }) => {
+      const [drag, marks] = [type === "pointerup" && this.#drag, shiftKey || pressed?.shiftKey];
+      pressed = this.#drag = null;
+      if (!drag) this.#placeOverlays();
+      else if (marks) this.#handlers.onmark(...drag.map(frameAt), face);
+      else this.show(...drag);
+    };
+    canvas.onclick = (event) => wasDrag || event.detail > 1 || this.#handlers.onseek(frameAt(timeAt(event)), face);
+    canvas.ondblclick = this.#handlers.ondoubleclick;
+    canvas.onwheel = (event) => {
+      const [start, stop] = this.range;
+      const isSideways = Math.abs(event.deltaX) > Math.abs(event.deltaY);
+      const pixels = isSideways ? event.deltaX : event.deltaY;
+      if (event.ctrlKey) this.zoom(Math.exp(clamp(event.deltaY, -40, 40) / 100), timeAt(event));
+      else if (isSideways || event.shiftKey) this.show(...this.range.map((end) => end + (pixels / canvas.clientWidth) * (stop - start)));
+      else return;
+      event.preventDefault();
+    };
   }
+}
 
-  // Times, and each class's mean probability at them, with gaps where the face is not seen.
-  #curves() {
-    const { face } = this;
-    const [first, last] = [frameAt(this.range[0]), Math.min(frameAt(this.range[1]) + 1, lastFrame)];
-    const step = last - first > MOST_POINTS ? Math.ceil((last - first) / AVERAGED_POINTS) : 1;
-    const [times, ...curves] = Array.from({ length: classes.length + 1 }, () => []);
-    for (let frame = first - (first % step); face && frame <= last; frame += step) {
-      const [from, to] = [frame - 1, frame + step - 1].map((end) => lastUpTo(face.frames, end) + 1);
-      times.push((edges[frame] + edges[Math.min(frame + step, lastFrame + 1)]) / 2);
-      curves.forEach((curve, at) => {
-        let sum = 0;
-        for (let row = from; row < to; row++) sum += face.chances[row * classes.length + at];
-        curve.push(to > from ? sum / 255 / (to - from) : null);
-      });
-    }
-    const averaged = step > 1 ? `, averaged over ${((step * duration) / (lastFrame + 1)).toFixed(1)} s: zoom in for each frame` : "";
-    $("#curves-title").textContent = face ? `Probabilities for face ${face.number}${averaged}` : "";
-    return [times, ...curves];
-  }
+function describe(face, frame) {
+  const row = rowOf(face, frame);
+  return row < 0 ? "no face" : `${titleOf(face)}: ${[labelAt(face, row).name, noteAt(face, row)].filter(Boolean).join(", ")}`;
+}
 
-  #drawLanes({ ctx: pen, bbox }) {
-    const [start, stop] = this.range;
-    const ratio = uPlot.pxRatio;
-    const across = (time) => bbox.left + clamp((time - start) / (stop - start), 0, 1) * bbox.width;
-    const tall = laneHeight * ratio * (laneHeight > 6 ? 0.88 : 1);
-    pen.save();
-    Object.assign(pen, { textBaseline: "middle", textAlign: "left" });
-    for (let lane = 0; lane < laneCount; lane++) {
-      const [face, top] = [faces[lane], lane * laneHeight * ratio];
-      const bar = (from, to, style) => {
-        const left = Math.floor(across(from));
-        pen.fillStyle = style;
-        pen.fillRect(left, top, Math.ceil(across(to)) - left, tall);
-      };
-      const inView = (stretches) => stretches.filter(([, from, to]) => to > start && from < stop);
-      bar(start, stop, DOTS);
-      if (!face) break;
-      const expressions = inView(face.expressions);
-      // Episodes go on top, so that even the shortest keeps a pixel.
-      for (const neutral of [true, false])
-        for (const [name, from, to] of expressions) if ((name === "neutral") === neutral) bar(from, to, classNamed.get(name).colour);
-      for (const [, from, to] of inView(face.doubts)) bar(from, to, HATCH);
-      pen.font = `${face === this.face ? 700 : 400} ${clamp(laneHeight, 8, 12) * ratio}px system-ui, sans-serif`;
-      pen.fillStyle = face === this.face ? "#1c2128" : "#5d6672";
-      if (laneHeight >= 8 || face === this.face) pen.fillText(`face ${face.number}`, 0, top + tall / 2);
-      pen.font = `600 ${12 * ratio}px system-ui, sans-serif`;
-      for (const [name, from, to] of laneHeight >= 18 ? expressions : []) {
-        const [left, room] = [across(from) + 3 * ratio, across(to) - across(from) - 14 * ratio];
-        if (room <= 0 || pen.measureText(name).width > room) continue;
-        pen.fillStyle = classNamed.get(name).colour;
-        pen.fillRect(left, top + tall / 2 - 8 * ratio, pen.measureText(name).width + 8 * ratio, 16 * ratio);
-        pen.fillStyle = classNamed.get(name).ink;
-        pen.fillText(name, left + 4 * ratio, top + tall / 2 + ratio);
-      }
-    }
-    pen.restore();
-  }
+// A canvas cannot read the style sheet's variables by itself.
+function themeColours() {
+  const probe = document.body.appendChild(element("i", { hidden: true }));
+  const resolved = ["ink", "quiet", "line", "ground", "panel"].map((name) => {
+    probe.style.color = `var(--${name})`;
+    return [name, getComputedStyle(probe).color];
+  });
+  probe.remove();
+  return Object.fromEntries(resolved);
 }

@@ -16,7 +16,6 @@ def notebook_html(result: ResultData) -> str:
     episodes = result.episodes.drop(columns=["start_frame", "end_frame", *unused])
     return render(
         "notebook.html",
-        counts=result.counts,
         lanes=lanes,
         bars={face: _bars(lanes, face) for face in lanes.most_seen(_MOST_FACES)},
         table=episodes.fillna("").to_html(index=False, max_rows=_MOST_EPISODES, float_format="{:.2f}".format, border=0),

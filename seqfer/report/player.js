@@ -7,38 +7,37 @@ class Player {
   hasVideo = false;
   onchange = () => {};
   #video = $("video");
-  #start = data.video?.start ?? 0;
+  #chosenName = null;
+  #start = 0;
   #until = lastFrame;
   #time = 0;
   #tick = 0;
+  #callback = 0;
 
   constructor() {
     const video = this.#video;
     // A browser that knows the sound's codec but not the picture's reports no error, only no width.
-    video.onloadeddata = () => this.#use(video.videoWidth > 0);
+    video.onloadeddata = () => video.videoWidth || this.#use(false);
     video.onerror = () => this.#use(false);
-    video.onended = () => this.seek(lastFrame) || this.pause();
-    video.onpause = () => this.playing && this.hasVideo && video.paused && this.pause();
-    $("#notice input").onchange = ({ target }) => target.files[0] && (video.src = URL.createObjectURL(target.files[0]));
-    const shown = (_, { mediaTime }) => {
-      if (this.playing && this.hasVideo && !video.seeking) this.#reach(mediaTime - this.#start);
-      video.requestVideoFrameCallback(shown);
+    video.onended = () => this.#reach(duration);
+    video.onpause = () => this.playing && this.hasVideo && video.paused && !video.ended && this.pause();
+    $("#notice input").onchange = ({ target: { files: [file] } }) => {
+      if (!file) return;
+      this.#chosenName = file.name;
+      this.#open(URL.createObjectURL(file));
     };
-    video.requestVideoFrameCallback(shown);
-    if (data.video) video.src = data.video.link;
+    if (data.video) this.#open(data.video);
     else this.#use(false);
   }
 
   seek(frame) {
-    this.frame = clamp(frame, 0, lastFrame);
     this.#until = lastFrame;
-    this.#time = edges[this.frame];
-    if (this.hasVideo) this.#video.currentTime = this.#start + (this.#time + edges[this.frame + 1]) / 2;
-    this.onchange();
+    this.#show(frame);
   }
 
-  play(until = lastFrame) {
-    if (this.frame === lastFrame) this.seek(0);
+  // Without `until`, it goes on to where it was going when it was paused.
+  play(until = this.frame < this.#until ? this.#until : lastFrame) {
+    if (this.frame === lastFrame && until === lastFrame) this.#show(0);
     this.#until = until;
     this.playing = true;
     cancelAnimationFrame(this.#tick);
@@ -51,26 +50,53 @@ class Player {
     this.playing = false;
     cancelAnimationFrame(this.#tick);
     this.#video.pause();
-    this.seek(this.frame); // So that the picture that stays is the one that the points belong to.
-  }
-
-  toggle() {
-    if (this.playing) this.pause();
-    else this.play();
+    this.#show(this.frame); // So that the picture that stays is the one that the points belong to.
   }
 
   setSpeed(speed) {
     this.speed = this.#video.playbackRate = this.#video.defaultPlaybackRate = speed;
   }
 
-  #use(hasVideo) {
+  #show(frame) {
+    this.frame = clamp(frame, 0, lastFrame);
+    this.#time = edges[this.frame];
+    if (this.hasVideo) this.#video.currentTime = this.#start + (this.#time + endOf(this.frame)) / 2;
+    this.onchange();
+  }
+
+  #open(address) {
+    const video = this.#video;
+    const follow = (_, { mediaTime }) => {
+      if (this.playing && !video.seeking) this.#reach(mediaTime - this.#start);
+      this.#callback = video.requestVideoFrameCallback(follow);
+    };
+    this.hasVideo = video.hidden = false;
+    video.cancelVideoFrameCallback(this.#callback);
+    video.src = address;
+    // The first frame's time is asked of the browser, since it differs between a file and its copy, and between browsers.
+    this.#callback = video.requestVideoFrameCallback(async (_, { mediaTime }) => {
+      this.#start = mediaTime;
+      this.#use(true, this.#chosenName ? await mismatchOf(video, mediaTime) : "");
+      this.#callback = video.requestVideoFrameCallback(follow);
+    });
+  }
+
+  #use(hasVideo, mismatch = "") {
     this.hasVideo = hasVideo;
     this.#video.hidden = !hasVideo;
-    $("#notice").hidden = hasVideo || lastFrame === 0;
-    $("#notice span").textContent = data.snapshots.length
-      ? `${data.video ? "The video is missing, or this browser cannot play it. " : ""}Showing snapshots.`
-      : "The report has no video, so it shows the points alone.";
-    this.pause();
+    $("#notice").hidden = (hasVideo && !this.#chosenName) || lastFrame === 0;
+    $("#notice").classList.toggle("mismatch", mismatch !== "");
+    $("#notice span").textContent = this.#notice(mismatch);
+    document.body.dataset.video = hasVideo;
+    if (this.playing) this.#show(this.frame), this.play();
+    else this.pause();
+  }
+
+  #notice(mismatch) {
+    const name = this.#chosenName;
+    if (this.hasVideo) return mismatch ? `${name} does not seem to be the video that was analysed: ${mismatch}.` : `Showing ${name}.`;
+    const why = name ? `This browser cannot play ${name}.` : data.video ? "The video is missing, or this browser cannot play it." : "The report has no video.";
+    return `${why}${data.snapshots.length ? " Showing snapshots." : ""}`;
   }
 
   #runClock(before) {

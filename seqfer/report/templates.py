@@ -5,7 +5,7 @@ from pathlib import Path
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
-from seqfer.export.palette import ink
+from seqfer.export.palette import ink, themed
 
 
 def _clock(seconds: float) -> str:
@@ -27,7 +27,7 @@ _TEMPLATES = Environment(
     trim_blocks=True,
     lstrip_blocks=True,
 )
-_TEMPLATES.filters.update(clock=_clock, ink=ink, inline=_inline)
+_TEMPLATES.filters.update(clock=_clock, ink=ink, inline=_inline, themed=themed)
 _TEMPLATES.policies["json.dumps_kwargs"] = {"separators": (",", ":")}
 
 

@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 
 from seqfer.face.geometry import mean_face
+from seqfer.measures import declared_columns
 from seqfer.result import Result
 from seqfer.results.data import Landmarks
 
@@ -21,6 +22,24 @@ def voted_by(result, members):
         return table.assign(**votes).astype(dict.fromkeys(votes, object))
 
     return replace(result, timeline=with_votes(result.timeline), episodes=with_votes(result.episodes))
+
+
+def measured(result):
+    """With a slow wave under some noise in each declared number and flag that it lacks."""
+    timeline, rng = result.timeline.copy(), np.random.default_rng(0)
+    for at, column in enumerate(declared_columns()):
+        if column.name not in timeline and column.kind != "state":
+            wave = 0.5 + 0.4 * np.sin(timeline["time"] / 2 + at) + rng.normal(0, 0.01, len(timeline))
+            values = wave > 0.7 if column.kind == "flag" else column.scale[0] + wave * np.ptp(column.scale)
+            timeline[column.name] = values.astype(column.dtype).where(timeline["status"] == "ok")
+    return replace(result, timeline=timeline)
+
+
+def with_picture(result, face):
+    """As if this face were a photo on the wall."""
+    timeline = result.timeline.copy()
+    timeline.loc[timeline["face"] == face, ["status", "episode"]] = "picture", pd.NA
+    return replace(result, timeline=timeline, episodes=result.episodes[result.episodes["face"] != face])
 
 
 def invented(classes=AWKWARD, frames=120, faces=2, hold=20, rate=10, seed=0, name="video.mp4"):

@@ -8,16 +8,18 @@ import numpy as np
 import pandas as pd
 import pytest
 from browser import chromium, opened
-from output.invented import AWKWARD, invented, voted_by
+from output.acting import drag, press, seek
+from output.invented import AWKWARD, invented, measured, voted_by, with_picture
 from PIL import Image
 from playwright.sync_api import expect
 from video.encoding import encode
 
 from seqfer.export.palette import colours, rgb
+from seqfer.measures import declared_columns
 from seqfer.report.index import IndexEntry, write_index
 from seqfer.video.reader import Video
 
-SETTLED = "() => { const video = document.querySelector('video'); return video.readyState > 1 && !video.seeking }"
+SETTLED = "() => document.body.dataset.video === 'true' && !document.querySelector('video').seeking"
 
 
 @pytest.fixture(scope="module")
@@ -65,7 +67,7 @@ def test_another_method_shows_its_own_votes_alone_and_the_parts(browser, tmp_pat
     with opened(browser, voted_by(invented(), members).write("report", tmp_path / "a.html")) as page:
         card = page.locator(".card", has_text="face 1").nth(1)
         card.click()
-        expect(page.locator("#now-details")).to_contain_text("brows relaxed eyes open mouth corners up")
+        expect(page.locator("#now-details")).to_contain_text("brows relaxed · eyes open · mouth corners up")
         assert card.locator(".votes small").all_text_contents() == [member.upper() for member in members]
         assert page.inner_text("#now-face") == "Face 1"
         assert not re.search("ruled|not asked|agreement|null|NaN", page.inner_text("body"))
@@ -76,8 +78,8 @@ def test_clicks_and_keys_bring_up_the_very_frame(browser, tmp_path, how):
     result = counting(tmp_path / "#1 100%?.mp4", **how)
     with opened(browser, result.write("report", tmp_path / "a.html")) as page:
         page.wait_for_function(SETTLED)
-        width = page.locator("#lanes .u-over").bounding_box()["width"]
-        page.click("#lanes .u-over", position={"x": width * 65.5 / 120, "y": 10})
+        width = page.locator("#lanes canvas").first.bounding_box()["width"]
+        page.click("#lanes canvas", position={"x": width * 65.5 / 120, "y": 10})
         page.keyboard.press(".")
         page.wait_for_function(SETTLED)
         assert (page.inner_text("#frame"), page.inner_text("#now-expression")) == ("frame 66", AWKWARD[3])
@@ -90,7 +92,7 @@ def test_lanes_faces_keys_and_filters(browser, tmp_path):
         page.wait_for_selector("[data-ready]")
         assert page.inner_text("h1") == "<img src=x>.mp4"
         assert page.locator(".name").all_text_contents() == result.episodes["expression"].tolist()
-        lane = pixels(page, "#lanes .u-over")[2]
+        lane = pixels(page, "#lanes canvas >> nth=0")[2]
         covered, plain, faceless = (lane[len(lane) * frame // 120 :][:20] for frame in (22, 33, 112))
         assert (plain == rgb(colours(AWKWARD)["=1+1"])).all()
         assert 0 < (covered == plain).all(axis=1).sum() < 20
@@ -123,25 +125,125 @@ def test_snapshots_stand_in_for_a_video_that_the_browser_cannot_play(browser, tm
         page.keyboard.press("ArrowRight")
         page.evaluate("document.querySelector('#snapshot').decode()")
         assert (page.inner_text("#frame"), count_shown(page)) == ("frame 30", 30)
-        # An overlay is a video that any browser plays.
-        result.run["input"].update(width=128, height=72)
-        page.set_input_files("#notice input", result.write("overlay", tmp_path / "a.mp4"))
-        expect(page.locator("#notice")).to_be_hidden()
+
+
+def test_a_snapshot_never_comes_from_another_stretch(browser, tmp_path):
+    result = counting(tmp_path / "a.mp4")
+    report = result.write("report", tmp_path / "a.html")
+    result.footage.path.unlink()
+    with opened(browser, report) as page:
+        expect(page.locator("#notice")).to_contain_text("missing")
+        for frame, has_one in [(18, True), (21, True), (81, True), (115, False)]:
+            seek(page, frame)
+            assert page.is_visible("#snapshot") == has_one
+            if has_one:
+                page.evaluate("document.querySelector('#snapshot').decode()")
+                assert count_shown(page) // 20 == frame % 40 // 20
+
+
+def test_a_chosen_video_is_kept_in_step_and_checked(browser, tmp_path):
+    result = counting(tmp_path / "a.ts", stamps=range(15, 135))
+    copy = counting(tmp_path / "copy.mp4").footage.path
+    stripes = np.zeros((72, 128, 3), np.uint8)
+    stripes[:, :64] = 200
+    others = {
+        "it lasts 0:03.0": [stripes] * 30,
+        "another shape": [stripes[:, :72]] * 120,
+        "another picture": [stripes] * 120,
+    }
+    with opened(browser, result.write("report", tmp_path / "a.html")) as page:
+        for at, (why, pictures) in enumerate(others.items()):
+            page.set_input_files("#notice input", encode(tmp_path / f"{at}.mp4", pictures, rate=10))
+            expect(page.locator("#notice.mismatch")).to_contain_text(why)
+        page.set_input_files("#notice input", copy)
+        expect(page.locator("#notice")).to_contain_text("Showing copy.mp4")
+        seek(page, 47)
+        page.wait_for_function(SETTLED)
+        assert count_shown(page) == 47 % 40
+
+
+def test_choosing_a_face_narrows_the_list_and_the_keys(browser, tmp_path):
+    result = invented()
+    result.run["faces"] = [{"face": 2, "name": "</script>Zoë"}]
+    own = result.episodes[result.episodes["face"] == 2]
+    with opened(browser, result.write("report", tmp_path / "a.html")) as page:
+        page.click("#lanes button >> text=</script>Zoë")
+        expect(page.locator(".card")).to_have_count(len(own))
+        for episode in own.itertuples():
+            page.keyboard.press("ArrowRight")
+            assert page.inner_text("#frame") == f"frame {round(episode.apex * 10)}"
+            assert page.inner_text("#now-face").startswith("</script>Zoë, face 2")
+        stage = page.locator("#stage").bounding_box()
+        page.click("#stage", position={"x": stage["width"] / 3, "y": stage["height"] / 2})
+        assert page.inner_text("#lanes [aria-pressed=true]") == "face 1"
+        page.keyboard.press("a")
+        expect(page.locator(".card")).to_have_count(len(result.episodes))
+
+
+def test_enter_plays_the_episode_in_view_to_its_end_and_no_further(browser, tmp_path):
+    with opened(browser, invented(faces=1).write("report", tmp_path / "a.html")) as page:
+        page.wait_for_selector("[data-ready]")
+        press(page, "Tab", "Enter", "ArrowRight")
+        expect(page.locator(".card:focus .who")).to_have_text("#2")
+        page.select_option("#speed", "4")
+        page.focus("[aria-current]")
+        press(page, "Enter", "Space", "Space")
+        expect(page.locator("#frame")).to_have_text("frame 59")
+        expect(page.locator("#play")).not_to_have_class("on")
+
+        seek(page, 3)
+        drag(page, 62, 90)
+        page.dblclick("#lanes canvas")
+        assert page.inner_text("#frame") == "frame 3"
+        drag(page, 62, 90)
+        press(page, "Enter")
+        expect(page.locator("#frame")).to_have_text("frame 79")
+
+
+def test_declared_measures_are_shown_or_offered_and_a_picture_is_no_person(browser, tmp_path):
+    result = with_picture(measured(invented(faces=3)), 3)
+    result.episodes["speaking"] = [0.8] + [0.1] * (len(result.episodes) - 1)
+    result.timeline.loc[result.timeline["frame"] == 7, "status"] = "cut_off"
+    columns = declared_columns(result.timeline.columns)
+    with opened(browser, result.write("report", tmp_path / "a.html"), 700, 650) as page:
+        labels = page.locator("[data-measure] .label > span")
+        expect(labels).to_have_text([column.label for column in columns if column.shown])
+        offered = page.locator("#add-measure option:enabled").all_text_contents()
+        assert offered == [column.label for column in columns if not column.shown]
+        page.select_option("#add-measure", label="Head yaw")
+        seek(page, 5)
+        assert int(page.inner_text("[data-measure=yaw] output")) == round(result.timeline["yaw"][5])
+        seek(page, 7)
+        assert page.inner_text("#now-note") == "but the face is partly out of view"
+        assert page.locator("#lanes button").all_inner_texts() == ["face 1", "face 2"]
+        assert "2 faces" in page.inner_text("header")
+        expect(page.locator(".card", has_text="speaking")).to_have_count(1)
+
+
+@pytest.mark.parametrize("size", [(1366, 650), (700, 650)])
+def test_the_leading_probability_is_in_sight_among_many_classes(browser, tmp_path, size):
+    result = measured(invented([f"class {number}" for number in range(20)], hold=5))
+    with opened(browser, result.write("report", tmp_path / "a.html"), *size) as page:
+        seek(page, 97)
+        page.evaluate("scrollTo(0, 0)")
+        expect(page.locator(".probability.leading")).to_contain_text("class 19")
+        expect(page.locator(".probability.leading")).to_be_in_viewport(ratio=0.99)
+        assert page.evaluate("document.documentElement.scrollWidth <= innerWidth")
 
 
 def test_an_hour_stays_small_and_can_be_zoomed_to_single_frames(browser, tmp_path):
-    report = invented(frames=108_000, faces=1, hold=150, rate=30).write("report", tmp_path / "a.html")
+    report = measured(invented(frames=108_000, faces=1, hold=150, rate=30)).write("report", tmp_path / "a.html")
     assert report.stat().st_size < 6e6
     with opened(browser, report) as page:
         expect(page.locator("#curves-title")).to_contain_text("averaged", timeout=20_000)
-        box = page.locator("#curves .u-over").bounding_box()
+        box = page.locator("#curves canvas").first.bounding_box()
         page.mouse.move(box["x"] + box["width"] / 2, box["y"] + 30)
         page.mouse.down()
         page.mouse.move(box["x"] + box["width"] / 2 + 8, box["y"] + 30, steps=2)
         page.mouse.up()
         expect(page.locator("#curves-title")).not_to_contain_text("averaged")
         assert page.inner_text("#frame") == "frame 0", "a drag is not a click"
-        page.click("#curves .u-over")
+        page.click("#curves canvas")
         assert re.match(r"30:[12]", page.inner_text("#time"))
 
 

@@ -2,9 +2,11 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
-from output.invented import AWKWARD, invented
+from output.invented import AWKWARD, invented, measured, with_picture
 
 from seqfer import SeqferError
+from seqfer.export.plot import plot_timeline
+from seqfer.measures import declared_columns
 from seqfer.video.reader import Video
 
 
@@ -39,6 +41,20 @@ def test_the_plot_has_a_lane_and_curves_for_each_face():
     assert np.array_equal(curve[rows["frame"]], rows["p_=1+1"])
     assert np.isnan(curve[:20]).all()
     assert figure._repr_png_().startswith(b"\x89PNG")
+
+
+def test_the_plot_draws_the_usual_measures_or_those_asked_for():
+    result = with_picture(measured(invented(["a", "b"])), 2)
+    usual = [column.label for column in declared_columns() if column.shown]
+    assert [axes.get_ylabel() for axes in result.plot().axes] == ["face 1", "probability", *usual]
+    figure = plot_timeline(result, measures=["head YAW", "mouth", "yaw"])
+    assert [axes.get_ylabel() for axes in figure.axes[2:]] == ["Head yaw", "Mouth"]
+    drawn, rows = figure.axes[2].lines[0].get_ydata(), result.timeline[result.timeline["face"] == 1]
+    assert np.array_equal(drawn[rows["frame"]], rows["yaw"], equal_nan=True)
+    with pytest.raises(SeqferError, match="'joy' names no single measure"):
+        plot_timeline(result, measures="joy")
+    with pytest.raises(SeqferError, match="'yaw' was not measured"):
+        plot_timeline(invented(), measures="yaw")
 
 
 def test_the_plot_of_a_crowd_says_what_it_leaves_out():

@@ -5,15 +5,17 @@ from functools import cache
 
 import numpy as np
 
+from seqfer.export.captions import spoken
 from seqfer.export.lanes import Lanes
 from seqfer.export.overlay.canvas import Canvas, Planes, planes_of
 from seqfer.export.overlay.lettering import can_write, label
 from seqfer.export.palette import rgb
-from seqfer.measures.status import OK, STATUSES
+from seqfer.measures.status import OK, PICTURE, STATUSES
 from seqfer.results.data import ResultData
 
-_TRAIL_SECONDS, _TRAIL_POINTS = 0.2, 3
-_MOST_LANES = 8
+_TRAIL_SECONDS = 0.2  # long enough to show a movement, and too short to smear the face
+_TRAIL_POINTS = 3  # the fewest that show a bend
+_MOST_LANES = 8  # more would hide the picture
 _WHITE, _DARK = "#ffffff", "#16181d"
 
 
@@ -32,8 +34,14 @@ class Painter:
                 zip(frames.tolist(), since, rows["expression"], rows["status"], strict=True)
             ):
                 self._in_frame[frame].append((face, row, *rest))  # type: ignore[arg-type]
+        self._pictures = [rows.set_index("frame")[["x", "y"]] for rows in lanes.pictures.values()]
+        self._picture_label = label(STATUSES[PICTURE], _DARK, _even(self._label_height * 0.7))
 
     def paint(self, canvas: Canvas, frame: int) -> None:
+        for corners in self._pictures:
+            if frame in corners.index:
+                left, top = corners.loc[frame].to_numpy() * self._scale
+                canvas.paste(self._picture_label, left, top - self._label_height)
         for face, row, since, expression, status in self._in_frame.get(frame, ()):
             rows = [since + (row - since) * step // (_TRAIL_POINTS - 1) for step in range(_TRAIL_POINTS)]
             trails = self._landmarks[face].points[rows].transpose(1, 0, 2) * self._scale
@@ -51,8 +59,13 @@ class Painter:
 
     def _new_label(self, face: int, expression: str, status: str) -> Planes:
         name = expression if can_write(expression) else f"class {list(self._lanes.colours).index(expression) + 1}"
-        doubt = "" if status == STATUSES[OK] else f" ({status})"
-        return label(f"{face}  {name}{doubt}", self._lanes.colours[expression], self._label_height)
+        doubt = "" if status == STATUSES[OK] else f" ({spoken(status)})"
+        who = self._lanes.names.get(face, "")
+        return label(
+            f"{who if who and can_write(who) else face}  {name}{doubt}",
+            self._lanes.colours[expression],
+            self._label_height,
+        )
 
 
 def _strip(lanes: Lanes, width: int, height: int) -> np.ndarray:
