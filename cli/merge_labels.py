@@ -37,6 +37,10 @@ def merge_labels(
     merge = seqfer.merge_labels(*files, kappa=not no_kappa, subjects=subjects, study=study)
     if not quiet:
         _print_agreement(merge)
+    for file in merge.cut_short:
+        warn(f"{file} is cut short inside a row, so answers may be lost: copy it again, or let its rater go on")
+    for file, count in merge.unanswered.items():
+        warn(f"faces that others rated and {file} lacks: {count:,}")
     merge.write(output)
     if merge.missing:
         where = f"{merge.study}: {len(merge.missing):,}, such as {merge.missing[0]}"

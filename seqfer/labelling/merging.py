@@ -38,6 +38,10 @@ class Merge:
     """Rated files that are not in the `study`."""
     groups: list[str]
     """Labelled files that show several people at once, and so get no subject."""
+    unanswered: dict[Path, int]
+    """For each rater's file that lacks faces which others rated, how many."""
+    cut_short: list[Path]
+    """Raters' files that end inside a row. Their whole rows are used."""
 
     def write(self, output: AnyPath) -> None:
         """Replaces nothing but an earlier merge that nobody has edited."""
@@ -64,7 +68,8 @@ def merge_labels(
         require_choice("subjects", subjects, SUBJECTS)
     if study is not None and not Path(study).is_dir():
         raise SeqferError(f"{study} is not a folder")
-    raters = _read(list(map(Path, files)))
+    by_file, cut_short = _read(list(map(Path, files)))
+    raters = list(by_file.values())
     expressions = raters[0].expressions
     faces, answers = dict[str, Face](), defaultdict[str, dict[str, Answer]](dict)
     for ratings in raters:
@@ -86,7 +91,7 @@ def merge_labels(
         if face.path in changed:
             left_out["the file changed after its faces were listed"] += 1
         elif not (kept := [answer for rater, answer in given.items() if rater in agreeing or not kappa]):
-            left_out["no pair agreed" if len(given) > 1 else "only one rater answered"] += 1
+            left_out["no pair agreed" if len(given) > 1 else _why_alone(given, by_file, cut_short)] += 1
         elif not any((soft := soft_label(kept, expressions)).values()):
             left_out["no expression is visible"] += 1
         else:
@@ -100,19 +105,29 @@ def merge_labels(
     paths = set(labels["path"])
     missing, crowded = sorted(paths - spellings.keys()), sorted(spellings.get(path, path) for path in paths & groups)
     labels["path"] = [spellings.get(path, path) for path in labels["path"]]
-    merge = Merge(labels, _pairs(by_pair), disputed, dict(left_out), folder, missing, crowded)
+    unanswered = {file: lack for file, ratings in by_file.items() if (lack := len(faces) - len(ratings.rows))}
+    merge = Merge(labels, _pairs(by_pair), disputed, dict(left_out), folder, missing, crowded, unanswered, cut_short)
     if output is not None:
         merge.write(output)
     return merge
 
 
-def _read(files: Sequence[Path]) -> list[Ratings]:
+def _why_alone(answered: Collection[str], by_file: dict[Path, Ratings], cut_short: list[Path]) -> str:
+    """A file that broke off may well have held the second answer."""
+    suspects = [str(file) for file in cut_short if file not in by_file or by_file[file].rater not in answered]
+    return f"{suspects[0]} is cut short" if suspects else "only one rater answered"
+
+
+def _read(files: Sequence[Path]) -> tuple[dict[Path, Ratings], list[Path]]:
+    """The files that hold answers, and those that are cut short."""
     if len(files) < 2:
         raise SeqferError("merging needs the files of two raters or more")
     raters: list[Ratings] = []
     sources: dict[str, Path] = {}
+    cut_short = []
     for file in files:
         ratings = read_ratings(file, raters[0].expressions if raters else ())
+        cut_short += [file] if ratings.is_cut_short else []
         if not ratings.rows:
             continue
         if (name := folded(ratings.rater)) in sources:
@@ -127,8 +142,9 @@ def _read(files: Sequence[Path]) -> list[Ratings]:
         raters.append(ratings)
     if len(raters) < 2:
         empty = next(file for file in files if file not in sources.values())
-        raise SeqferError(f"{empty} holds no answers, and merging needs those of two raters or more")
-    return raters
+        why = "is cut short before its first answer" if empty in cut_short else "holds no answers"
+        raise SeqferError(f"{empty} {why}, and merging needs those of two raters or more")
+    return dict(zip(sources.values(), raters, strict=True)), cut_short
 
 
 def _changed(study: Path, spellings: dict[str, str]) -> set[str]:

@@ -19,8 +19,8 @@ from seqfer.support.sheets.writing import write_csv
 from seqfer.support.writing import hidden_name, written_whole
 
 PATTERN = "ratings-*.csv"
-_LOCK_SECONDS = 20
-_MOST_NAME_CHARACTERS = 40
+_LOCK_SECONDS = 20  # far longer than a write takes, even on a slow share
+_MOST_NAME_CHARACTERS = 40  # at four bytes each, the file's name still fits every system
 
 
 def file_name(rater: str) -> str:
@@ -59,24 +59,19 @@ class RaterFile:
         except OSError as error:
             raise SeqferError(f"{self.path} cannot be written: {error.strerror}") from None
 
-    def add(self, face: Face, answer: Answer) -> bool:
-        """False if another answer for the face came first. That one stays."""
+    def add(self, face: Face, answer: Answer, replace: bool = False) -> bool:
+        """False if another answer for the face came first, which stays unless `replace` is set."""
         with self.rows() as rows:
-            if face.key in rows:
-                return rows[face.key].answer == answer
+            if earlier := rows.get(face.key):
+                if replace and earlier.answer != answer:
+                    self._rewrite(rows | {face.key: earlier._replace(answer=answer)})
+                return replace or earlier.answer == answer
             row = Rating(max((each.number for each in rows.values()), default=0) + 1, face, answer, {})
             if self._as_we_wrote_it:
                 self._append(row)
             else:
                 self._rewrite(rows | {face.key: row})
             return True
-
-    def remove(self, key: str) -> Answer | None:
-        with self.rows() as rows:
-            if key not in rows:
-                return None
-            self._rewrite({other: row for other, row in rows.items() if other != key})
-            return rows[key].answer
 
     def _append(self, row: Rating) -> None:
         write_csv(self._ratings.table([row]), line := io.StringIO(), header=False)

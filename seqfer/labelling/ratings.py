@@ -43,6 +43,8 @@ class Ratings:
     expressions: tuple[str, ...]
     rows: dict[str, Rating] = field(default_factory=dict)
     """By the face's key."""
+    is_cut_short: bool = False
+    """Whether the file ends inside a row, as after a crash or a copy that broke off."""
 
     def table(self, rows: Iterable[Rating]) -> pd.DataFrame:
         """These rows as they are written."""
@@ -64,9 +66,9 @@ def path_cell(path: str) -> str:
 
 def read_ratings(path: Path, expressions: Sequence[str] = ()) -> Ratings:
     """With `expressions`, the file must have just those."""
-    table = _whole_rows(path)
+    table, is_cut_short = _whole_rows(path)
     if not table:
-        return Ratings("", tuple(expressions))
+        return Ratings("", tuple(expressions), {}, is_cut_short)
     for line, cells in table:
         _require_format(" ".join(cells["format"].lower().split()), f"{path}, row {line}")
     first = table[0][1]
@@ -79,7 +81,7 @@ def read_ratings(path: Path, expressions: Sequence[str] = ()) -> Ratings:
         raise SeqferError(f"{path} rates {', '.join(own.values()) or 'no expression'}, where {wanted} are expected")
     ticks = {column: spelling[folded(name)] for column, name in own.items()}
     comma = shows_decimal_comma(cells[column] for _, cells in table for column in ("start", "end", *BOX))
-    ratings, lines = Ratings(unguarded(first["rater"]), tuple(spelling.values())), dict[str, int]()
+    ratings, lines = Ratings(unguarded(first["rater"]), tuple(spelling.values()), {}, is_cut_short), dict[str, int]()
     for line, cells in table:
         try:
             row = _row(cells, ticks, comma)
@@ -91,17 +93,17 @@ def read_ratings(path: Path, expressions: Sequence[str] = ()) -> Ratings:
     return ratings
 
 
-def _whole_rows(path: Path) -> list[tuple[int, dict[str, str]]]:
-    """Without a last line that a crash tore, perhaps inside a quotation or a character."""
+def _whole_rows(path: Path) -> tuple[list[tuple[int, dict[str, str]]], bool]:
+    """The rows, and whether a last line was left out because it is torn, perhaps inside a quotation or a character."""
     data = path.read_bytes() if path.is_file() and path.stat().st_size <= MOST_BYTES else b""
     whole, _, tail = data.rpartition(b"\n")
     as_we_write = re.match(rb"number,rater,.*,format\n", data)
     if not as_we_write or not tail or re.fullmatch(b"[^\0]*,%b[^\0]*" % _ANY_FORMAT.encode(), tail):
-        return read_sheet(path, ("path", "format"), _COLUMNS)
+        return read_sheet(path, ("path", "format"), _COLUMNS), False
     with tempfile.TemporaryDirectory() as folder:
         (mended := Path(folder, "ratings.csv")).write_bytes(whole)
         try:
-            return read_sheet(mended, ("path", "format"), _COLUMNS)
+            return read_sheet(mended, ("path", "format"), _COLUMNS), True
         except SeqferError as error:
             raise SeqferError(str(error).replace(str(mended), str(path))) from None
 

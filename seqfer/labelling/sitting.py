@@ -86,19 +86,29 @@ class Sitting:
         setup = {"rater": self.rater, "expressions": self.expressions, "parts": PARTS, "file": self.path.name}
         routes: dict[str, Route] = {
             "GET setup": lambda _: Response.of_json(setup),
-            "GET state": lambda _: Response.of_json(self._state()),
+            "GET state": lambda request: Response.of_json(self._state(request.query.get("face"))),
             "GET picture": self._picture,
             "POST answer": self._answer,
-            "POST undo": self._undo,
         }
         page = Path(__file__).with_name("page")
         return LocalServer(page, {name: partial(_explained, route) for name, route in routes.items()}, port)
 
-    def _state(self) -> dict[str, Any]:
+    def _state(self, key: str | None = None, step: int = 0) -> dict[str, Any]:
+        """The answered face `key`, or the one `step` answers later; past those, the first face without an answer."""
         with self._file.rows() as rows:
-            answered = [(row.number, key) for key, row in rows.items() if key in self._by_key]
-            face = next((key for key in self._by_key if key not in rows), None)
-        return {"face": face, "last": max(answered, default=(0, None))[1], "done": len(answered), "of": len(self.faces)}
+            answered = sorted((each for each in rows if each in self._by_key), key=lambda each: rows[each].number)
+            at = answered.index(key) + step if key in answered else len(answered)
+            face = (
+                answered[at] if at < len(answered) else next((each for each in self._by_key if each not in rows), None)
+            )
+            was = rows[face].answer if face in rows else None
+        return {
+            "face": face,
+            "answer": was and {"ticks": sorted(was.ticks), "confidence": was.confidence, "parts": was.parts},
+            "previous": answered[at - 1] if at else None,
+            "done": len(answered),
+            "of": len(self.faces),
+        }
 
     def _face(self, request: Request) -> Face:
         if (face := self._by_key.get(request.query.get("face", ""))) is None:
@@ -110,22 +120,17 @@ class Sitting:
         return Response(self._pictures.picture(face), "image/jpeg" if face.start is None else "video/webm")
 
     def _answer(self, request: Request) -> Response:
-        first = self._file.add(self._face(request), self._checked(json.loads(request.body)))
-        return Response.of_json(self._state() | {"overtaken": not first})
-
-    def _undo(self, request: Request) -> Response:
-        """Shows the face again, with what was answered."""
-        key = self._face(request).key
-        was = self._file.remove(key)
-        answer = was and {"ticks": sorted(was.ticks), "confidence": was.confidence, "parts": was.parts}
-        return Response.of_json(self._state() | {"face": key, "answer": answer})
+        """A rater who has gone back replaces an answer, and comes forward again through the later ones."""
+        face, replace = self._face(request), "replace" in request.query
+        saved = self._file.add(face, self._checked(json.loads(request.body)), replace)
+        return Response.of_json(self._state(face.key if replace else None, 1) | {"overtaken": not saved})
 
     def _checked(self, given: Any) -> Answer:
         match given:
             case {"ticks": list(ticks), "confidence": int(confidence), "parts": dict(parts)} if (
                 all(tick in self.expressions for tick in ticks)
                 and confidence in CONFIDENCES
-                and (ticks or confidence == 0)
+                and bool(ticks) == (confidence > 0)
                 and all(state in PARTS.get(part, ()) for part, state in parts.items())
             ):
                 return Answer(frozenset(ticks), int(confidence), parts)

@@ -5,12 +5,15 @@ from pathlib import Path
 from urllib.error import HTTPError
 
 import cv2
+import numpy as np
 import pytest
 from browser import chromium, opened
+from playwright.sync_api import expect
 
 import seqfer
 from seqfer.labelling.answers import Answer
 from seqfer.labelling.ratings import read_ratings
+from seqfer.support.server import Response
 
 MARKUP = "<b>grin</b>"
 NEUTRAL = {"ticks": ["neutral"], "confidence": 3, "parts": {}}
@@ -23,7 +26,7 @@ def press(page, *keys):
     page.wait_for_selector("body:not([data-state=busy])")
 
 
-def test_a_rater_works_by_keyboard(tmp_path, smiling_clip, sample_pictures, ask):
+def test_a_rater_works_by_keyboard(tmp_path, smiling_clip, sample_pictures):
     shutil.copy(smiling_clip, tmp_path / "happiness.mp4")
     seqfer.label(tmp_path, rater="ben", expressions=["neutral", MARKUP, *"abcdefghi"])
     cv2.imwrite(str(tmp_path / "sadness.jpg"), sample_pictures[30][..., ::-1])
@@ -51,33 +54,52 @@ def test_a_rater_works_by_keyboard(tmp_path, smiling_clip, sample_pictures, ask)
         assert saved() == [answer] * 2
         assert page.is_visible("#finished")
 
-        press(page, "Backspace", "Backspace")
-        assert saved() == []
+        press(page, "Backspace")
+        page.focus("#back")
+        press(page, "Enter")
+        assert saved() == [answer] * 2, "going back loses nothing"
+        press(page, "0", "Enter")
+        assert page.inner_text("#notice").startswith("Confidence 0 means")
         page.click("#confidence label:nth-child(3)")
         press(page, "Enter")
-        assert saved() == [Answer(answer.ticks, 2, answer.parts)]
-        press(page, "Enter")
-        assert saved()[1] == answer  # which was taken back on the way
-        press(page, "Backspace")
-
-        ask(f"{server.url}answer?face={sitting.faces[1].key}", NEUTRAL)
-        press(page, "0", "Enter")
-        assert "another tab" in page.inner_text("#notice")
-        assert saved()[1].ticks == {"neutral"}
-
-        press(page, "Backspace")
+        assert saved() == [Answer(answer.ticks, 2, answer.parts), answer]
+        assert "your saved answer" in page.inner_text("#notice")
         server.__exit__()
         press(page, "Enter")
         assert page.inner_text("#notice").startswith("Not saved")
-        assert page.inner_text("#count") == "1 of 2 rated"
+
+
+def test_a_slow_save_says_so_and_keeps_what_is_typed(stored_study, ask):
+    (stored_study / "ratings-anna.csv").unlink()
+    sitting = seqfer.label(stored_study, rater="ben", expressions=[f"embarrassment{at}" for at in range(20)])
+    picture = cv2.imencode(".jpg", np.zeros((8, 8), np.uint8))[1].tobytes()
+    sitting._picture = lambda _: Response(picture, "image/jpeg")
+    with sitting.server() as server, chromium() as browser, opened(browser, server.url, 1366, 650) as page:
+        press(page, "q", "3")
+        expect(page.locator("#confidence")).to_be_in_viewport(ratio=0.99)
+        assert page.evaluate("[...ticks.querySelectorAll('bdi')].every(name => name.scrollWidth <= name.clientWidth)")
+        with sitting._file.rows():  # which holds the save up
+            for key in ("Enter", "w", "4", "Enter"):
+                page.keyboard.press(key)
+            expect(page.get_by_text("Saving…")).to_be_visible()
+        expect(page.locator("#notice")).to_contain_text("press Enter again")
+        assert sitting.done == 1
+        press(page, "Enter")
+        assert read_ratings(sitting.path).rows[sitting.faces[1].key].answer == Answer(frozenset(["embarrassment1"]), 4)
+
+        ask(f"{server.url}answer?face={sitting.faces[2].key}", NEUTRAL | {"ticks": ["embarrassment0"]})
+        press(page, "0", "Enter")
+        assert "another tab" in page.inner_text("#notice")
+        assert read_ratings(sitting.path).rows[sitting.faces[2].key].answer.confidence == 3
 
 
 def test_the_server_gives_keys_alone_and_takes_whole_answers(stored_study, ask):
     sitting = seqfer.label(stored_study, rater="ben")
     key = sitting.faces[0].key
     with sitting.server() as server:
-        assert ask(f"{server.url}state") == {"face": key, "last": None, "done": 0, "of": 4}
-        wrong = [{"ticks": []}, {"ticks": ["joy"]}, {"confidence": 6}, {"parts": {"head": "open"}}, {"parts": None}]
+        assert ask(f"{server.url}state") == {"face": key, "answer": None, "previous": None, "done": 0, "of": 4}
+        wrong = [{"ticks": []}, {"ticks": ["joy"]}, {"confidence": 6}, {"confidence": 0}, {"parts": {"head": "open"}}]
+        wrong.append({"parts": None})
         for route, value in [
             ("picture?face=ratings-anna.csv", None),
             ("ratings-anna.csv", None),
@@ -88,7 +110,7 @@ def test_the_server_gives_keys_alone_and_takes_whole_answers(stored_study, ask):
     assert sitting.done == 0
 
 
-def test_killing_the_command_loses_no_answer_and_no_undo(stored_study, ask):
+def test_killing_the_command_loses_no_answer(stored_study, ask):
     command = [Path(sys.executable).with_name("seqfer"), "label", stored_study, "--rater", "ben", "--no-browser", "-q"]
     with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as process:
         try:
@@ -96,9 +118,10 @@ def test_killing_the_command_loses_no_answer_and_no_undo(stored_study, ask):
             state = ask(f"{url}state")
             for _ in range(3):
                 state = ask(f"{url}answer?face={state['face']}", NEUTRAL)
-            undone = ask(f"{url}undo?face={state['last']}", {})["face"]
+            for _ in range(3):
+                state = ask(f"{url}state?face={state['previous']}")
+            ask(f"{url}answer?face={state['face']}&replace=yes", NEUTRAL | {"confidence": 5})
         finally:
             process.kill()
-    with seqfer.label(stored_study, rater="ben").server() as server:
-        state = ask(f"{server.url}state")
-    assert (state["done"], state["face"]) == (2, undone)
+    rows = read_ratings(seqfer.label(stored_study, rater="ben").path).rows
+    assert [row.answer.confidence for row in rows.values()] == [5, 3, 3]

@@ -13,6 +13,7 @@ from seqfer.labelling.ratings import read_ratings
 
 EXPRESSIONS = ("neutral", "happiness", "confusion")
 SMILE = Answer(frozenset(["happiness"]), 4, {"head": "up"})
+NOTHING = Answer(frozenset(), 0)
 
 
 def face(index=0, path="new.mp4"):
@@ -41,6 +42,17 @@ def test_a_line_torn_anywhere_loses_nothing_else(stored_study):
         assert answers(path) == earlier
     RaterFile(stored_study, "anna", EXPRESSIONS).add(face(), SMILE)
     assert answers(path) == earlier | {face(): SMILE}
+
+
+def test_a_merge_names_a_file_that_was_cut_short(stored_study):
+    anna, ben = stored_study / "ratings-anna.csv", stored_study / "ratings-ben.csv"
+    lines = anna.read_bytes().replace(b"anna", b"ben").splitlines(keepends=True)
+    ben.write_bytes(b"".join(lines[:2]) + lines[2][:20])
+    merge = seqfer.merge_labels(anna, ben)
+    assert (merge.left_out, merge.cut_short, merge.unanswered) == ({f"{ben} is cut short": 3}, [ben], {ben: 3})
+    ben.write_bytes(lines[0] + lines[1][:20])
+    with pytest.raises(seqfer.SeqferError, match="is cut short before its first answer"):
+        seqfer.merge_labels(anna, ben)
 
 
 def test_a_file_from_a_spreadsheet_resumes_and_keeps_its_notes(stored_study):
@@ -83,12 +95,14 @@ def test_one_rater_in_several_places_loses_nothing(tmp_path):
         file = RaterFile(tmp_path, "anna", EXPRESSIONS)
         for index in range(seat, 18, 3):
             assert file.add(face(index), SMILE)
-        assert file.remove(face(seat).key) == SMILE
+        assert file.add(face(seat), NOTHING, replace=True)
 
     with ThreadPoolExecutor(3) as pool:
         list(pool.map(work, range(3)))
-    assert not RaterFile(tmp_path, "anna", EXPRESSIONS).add(face(5), Answer(frozenset(), 0))
-    assert answers(tmp_path / "ratings-anna.csv") == {face(index): SMILE for index in range(3, 18)}
+    assert not RaterFile(tmp_path, "anna", EXPRESSIONS).add(face(5), NOTHING)
+    assert answers(tmp_path / "ratings-anna.csv") == {
+        face(index): NOTHING if index < 3 else SMILE for index in range(18)
+    }
 
 
 def test_an_answer_is_flushed_whole_before_it_counts(tmp_path, monkeypatch):

@@ -15,6 +15,13 @@ function keyOf({ key, code, shiftKey }) {
   return shiftKey && TICK_KEYS.includes(name) ? `⇧${name}` : name;
 }
 
+function naturalWidth(label) {
+  label.style.width = "max-content";
+  const { width } = label.getBoundingClientRect();
+  label.style.width = "";
+  return Math.ceil(width);
+}
+
 export class Form {
   #byKey = new Map();
   #parts;
@@ -23,6 +30,8 @@ export class Form {
     this.#parts = Object.keys(parts);
     const tickKeys = [...TICK_KEYS, ...TICK_KEYS.map((key) => `⇧${key}`)];
     for (const name of expressions) byId("ticks").append(this.#choice("checkbox", "tick", name, name, tickKeys.shift()));
+    // The columns are as wide as the longest name, so that none breaks inside a word.
+    byId("ticks").style.setProperty("--widest", `${Math.max(...[...byId("ticks").children].map(naturalWidth))}px`);
     const partKeys = [...PART_KEYS];
     for (const [part, states] of Object.entries(parts)) {
       const row = copyOf("part");
@@ -38,7 +47,7 @@ export class Form {
     const label = copyOf("choice");
     const [input, cap, caption] = label.children;
     Object.assign(input, { type, name, value });
-    [cap.textContent, caption.textContent] = [key, text];
+    [cap.textContent, caption.textContent, label.title] = [key, text, text];
     // A second click takes a part's state back, which a radio button alone would not.
     label.addEventListener("click", (event) => {
       if (event.target === input) return;
@@ -55,12 +64,11 @@ export class Form {
     input.parentElement.scrollIntoView({ block: "nearest" });
   }
 
-  // Whether the key is one of the form's.
-  press(event) {
+  // What pressing the key does, if it is one of the form's.
+  actionOf(event) {
     const key = keyOf(event);
     const input = this.#byKey.get(key) ?? this.#byKey.get(key?.replace("⇧", ""));
-    if (input && !event.repeat) this.#toggle(input);
-    return Boolean(input);
+    return input && (() => this.#toggle(input));
   }
 
   get answer() {
@@ -78,6 +86,7 @@ export class Form {
   get lack() {
     const { ticks, confidence } = this.answer;
     if (!ticks.length && confidence !== 0) return "Tick an expression, or give confidence 0 if none is visible.";
+    if (ticks.length && confidence === 0) return "Confidence 0 means that none is visible: raise it, or take the ticks back.";
     return confidence === undefined ? "Give a confidence from 0 to 5." : "";
   }
 }

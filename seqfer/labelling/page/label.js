@@ -3,16 +3,17 @@
 import { byId, Form } from "./form.js";
 
 const STOPPED = "seqfer has stopped. Start it again, and open the new address that it prints.";
-const TAKEN_BACK = "This answer is taken back. Change it if you like, and save it again.";
+const ALREADY_SAVED = "This is your saved answer. Change it if you like; Enter saves and goes on.";
+const OVERTAKEN = "You had already rated that face in another tab, and that answer stays.";
 const [photo, clip] = [byId("photo"), byId("clip")];
 let form;
 let state = {};
 let address;
-// Going back five faces to mend one should not cost the other four answers.
-const takenBack = new Map();
+const waiting = [];
 
 const tell = (text) => (byId("notice").textContent = text);
 const isBusy = () => document.body.dataset.state === "busy";
+const act = (action) => (isBusy() ? waiting.push(action) : action());
 
 async function ask(route, options) {
   const response = await fetch(route, options).catch(() => Promise.reject(new Error(STOPPED)));
@@ -44,45 +45,46 @@ async function show(next) {
   state = { ...next, face: changed ? undefined : next.face };
   Object.assign(byId("bar"), { max: next.of, value: next.done });
   byId("count").textContent = `${next.done.toLocaleString("en")} of ${next.of.toLocaleString("en")} rated`;
-  if (next.answer) takenBack.set(next.face, next.answer);
-  if (changed || next.answer) form.answer = takenBack.get(next.face);
+  if (changed) form.answer = next.answer;
   if (changed) await showPicture(next.face);
   state = next;
+  tell(next.overtaken ? OVERTAKEN : next.answer ? ALREADY_SAVED : "");
 }
 
-// One step at a time, so that a key pressed too soon cannot answer for a face that nobody has seen.
-async function step(work, failure = "") {
+// One step at a time. Keys that are typed meanwhile wait for it.
+async function step(work, doing = "", failure = "") {
   document.body.dataset.state = "busy";
+  byId("working").textContent = doing;
   try {
     await show(await work());
   } catch (error) {
+    waiting.length = 0; // they were meant for the next face
     tell(`${state.face === undefined ? "" : failure}${error.message}`);
   }
   if (state.face === undefined) photo.hidden = clip.hidden = true;
   byId("finished").hidden = state.face !== null;
   byId("questions").disabled = byId("save").disabled = !state.face;
-  byId("undo").disabled = !state.last;
+  byId("back").disabled = !state.previous;
   byId("pause").disabled = clip.hidden;
   document.body.dataset.state = state.face === null ? "finished" : "ready";
+  while (waiting.length && !isBusy()) {
+    const action = waiting.shift();
+    if (action !== save) action();
+    else if (state.face) {
+      // A key pressed too soon must not save an answer for a face that nobody has seen.
+      waiting.length = 0;
+      tell("This face has only just appeared. Check your answer, and press Enter again.");
+    }
+  }
 }
 
 function save() {
-  if (isBusy() || !state.face || tell(form.lack)) return;
-  step(async () => {
-    const next = await post(`answer?face=${state.face}`, form.answer);
-    if (next.overtaken) tell("You had already rated that face in another tab, and that answer stays.");
-    else if (takenBack.has(next.face)) tell(TAKEN_BACK);
-    return next;
-  }, "Not saved: ");
+  if (!state.face || tell(form.lack)) return;
+  step(() => post(`answer?face=${state.face}${state.answer ? "&replace=yes" : ""}`, form.answer), "Saving…", "Not saved: ");
 }
 
-function undo() {
-  if (isBusy() || !state.last) return;
-  step(async () => {
-    const next = await post(`undo?face=${state.last}`, null);
-    tell(TAKEN_BACK);
-    return next;
-  }, "Not undone: ");
+function back() {
+  if (state.previous) step(() => get(`state?face=${state.previous}`), "Going back…");
 }
 
 function pause() {
@@ -94,9 +96,9 @@ function press(event) {
   // What Tab has reached keeps its usual keys.
   if (event.target.matches("button, input") && event.key === " ") return;
   if (event.target.matches("button") && event.key === "Enter") return;
-  const action = { Enter: save, Backspace: undo, " ": pause }[event.key];
-  if (action || (!isBusy() && form.press(event))) event.preventDefault();
-  if (!event.repeat) action?.();
+  const action = { Enter: save, Backspace: back, " ": pause }[event.key] ?? form.actionOf(event);
+  if (action) event.preventDefault();
+  if (action && !event.repeat) act(action);
 }
 
 await step(async () => {
@@ -105,13 +107,15 @@ await step(async () => {
   form = new Form(setup);
   return get("state");
 });
-for (const [id, action] of Object.entries({ save, undo, pause })) {
-  byId(id).addEventListener("mousedown", (event) => event.preventDefault()); // or Enter would press it again
-  byId(id).addEventListener("click", action);
+for (const [id, action] of Object.entries({ save, back, pause })) {
+  byId(id).addEventListener("click", () => {
+    document.activeElement.blur(); // or Enter would press it again
+    act(action);
+  });
 }
 addEventListener("keydown", press);
 // Another tab may have moved on meanwhile.
 addEventListener("focus", async () => {
   const [before, now] = [state, await get("state").catch(() => state)];
-  if (!isBusy() && state === before && (now.done !== state.done || now.last !== state.last)) step(() => now);
+  if (!isBusy() && state === before && !state.answer && now.done !== state.done) step(() => now);
 });
