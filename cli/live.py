@@ -2,6 +2,7 @@
 
 import gc
 import sys
+import time
 from contextlib import ExitStack
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -13,6 +14,8 @@ from .terminal import console, stopped_by_signals, warn
 
 if TYPE_CHECKING:
     from seqfer.live.session import Tally
+
+_PAGE_SECONDS = 20  # enough to start a browser or paste an address; then a replay starts unwatched
 
 
 def live(
@@ -52,7 +55,7 @@ def live(
     from seqfer.live.decoder import LiveDecoder
     from seqfer.live.rows import STANDARD_OUTPUT, RowWriter, open_rows, rows_path
     from seqfer.live.session import Session
-    from seqfer.live.sources import open_source
+    from seqfer.live.sources import Replay, open_source
     from seqfer.live.view import View
 
     screen = console(stderr=True)
@@ -61,21 +64,33 @@ def live(
         if not quiet:
             screen.print(text, soft_wrap=True)
 
+    def stop() -> None:
+        nonlocal start_by
+        start_by = 0
+        session.stop()
+
     path = rows_path(output, inputs=[source, model, neutral])
     decoder = LiveDecoder(model=model, neutral=neutral, landmarker=landmarker)
     frames = open_source(source)
-    view = None if no_page else View(frames.name, decoder.classes)
+    view = None if no_page else View(frames.name, decoder.classes, decoder.no_rows().columns)
     with ExitStack() as stack:
         server = view and stack.enter_context(view.server(port))
         writer = RowWriter(open_rows(path, force), decoder.no_rows())
         session = Session(frames, decoder, writer, view, tell)
-        stack.enter_context(stopped_by_signals(session.stop))
-        if server:
+        start_by = time.monotonic() + _PAGE_SECONDS
+        stack.enter_context(stopped_by_signals(stop))
+        if view and server:
+            stack.enter_context(view.running())
             if no_browser or not quiet:
                 screen.print(f"Watch at {server.url}", soft_wrap=True)
             if sys.stderr.isatty() and not no_browser:
                 server.open_in_browser()
         tell(f"Rows go to {'standard output' if path == STANDARD_OUTPUT else path}. Ctrl-C stops.")
+        # A script that has not asked for the address has nobody to wait for.
+        if view and isinstance(frames, Replay) and (no_browser or sys.stderr.isatty()):
+            tell(f"The replay starts when the page is open, or in {_PAGE_SECONDS} s.")
+            while time.monotonic() < start_by and not view.watched.wait(0.05):
+                pass
         gc.freeze()  # or a full collection would now and then walk every imported library, and make rows late
         session.run()
     if not writer.reader_left:

@@ -100,8 +100,7 @@ class Charts {
   #addMeasure(measure) {
     if (!faces.length) return;
     const [close, output] = [element("button", { ariaLabel: `Hide ${measure.label}`, title: "Hide" }, "×"), element("output", { ariaLive: "off" })];
-    const title = measure.kind === "number" ? `From ${measure.scale.join(" to ")}` : "";
-    const label = element("span", { className: "label", title }, close, element("span", {}, measure.label), output);
+    const label = element("span", { className: "label" }, close, element("span", {}, measure.label), output);
     const track = this.#addTrack("#curves", label, TRACK_PIXELS[measure.kind], (plot) => drawMeasure(plot, this.face, measure));
     track.dataset.measure = measure.name;
     this.#readouts.set(measure, output);

@@ -35,5 +35,5 @@ function noteAt(face, row) {
 function detailsAt(face, row) {
   const states = measures.filter((measure) => measure.kind === "state" && readout(measure, face, row));
   const phrases = [`intensity ${face.intensity[row]}%`, ...states.map((measure) => `${measure.label.toLowerCase()} ${readout(measure, face, row)}`)];
-  return phrases.join(" · ");
+  return phrases.join("\n");
 }

@@ -107,6 +107,7 @@ function drawScale(plot, low, high, levels) {
 function drawProbabilities(plot, face) {
   const down = drawScale(plot, 0, 100, [0, 50, 100]);
   if (face) classes.forEach((label, at) => drawCurve(plot, curveOf(plot, face, face.probabilities, classes.length, at), down, colourOf(label)));
+  drawLimits(plot, "0%", "100%");
 }
 
 function drawMeasure(plot, face, measure) {
@@ -138,6 +139,13 @@ function drawNumber(plot, lines, { scale, decimals, presentFrom }) {
   }
   Object.assign(pen, { fillStyle: plot.line }).fill();
   drawCurve(plot, lines, down, plot.ink);
+  drawLimits(plot, low / unit, high / unit);
+}
+
+function drawLimits({ pen, height, quiet }, low, high) {
+  Object.assign(pen, { font: "10px system-ui, sans-serif", fillStyle: quiet });
+  pen.fillText(high, 3, 11);
+  pen.fillText(low, 3, height - 4);
 }
 
 function ticksOf({ start, stop, width }) {

@@ -67,7 +67,7 @@ def test_another_method_shows_its_own_votes_alone_and_the_parts(browser, tmp_pat
     with opened(browser, voted_by(invented(), members).write("report", tmp_path / "a.html")) as page:
         card = page.locator(".card", has_text="face 1").nth(1)
         card.click()
-        expect(page.locator("#now-details")).to_contain_text("brows relaxed · eyes open · mouth corners up")
+        expect(page.locator("#now-details")).to_contain_text("brows relaxed eyes open mouth corners up")
         assert card.locator(".votes small").all_text_contents() == [member.upper() for member in members]
         assert page.inner_text("#now-face") == "Face 1"
         assert not re.search("ruled|not asked|agreement|null|NaN", page.inner_text("body"))
