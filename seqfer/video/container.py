@@ -60,11 +60,11 @@ def open_container(path: Path) -> Iterator[tuple[InputContainer, av.VideoStream]
             yield container, container.streams.video[0]
             return
         stream, limit = _main_stream(path, container), limit_of(container)
-        if stream.codec_context is None:
+        if (codec := stream.codec_context) is None:
             raise SeqferError(f"{path} is in a video codec that seqfer cannot decode")
-        if limit.is_passed_by(stream.width, stream.height):
+        if limit.is_passed_by(codec.width, codec.height):
             raise limit.error(path)
-        stream.codec_context.options = limit.decoder_options
+        codec.options = limit.decoder_options
         yield container, stream
 
 
@@ -115,7 +115,7 @@ def _main_stream(path: Path, container: InputContainer) -> av.VideoStream:
     longest = max(map(_seconds, streams))
 
     def rank(stream: av.VideoStream) -> tuple[bool, int, bool]:
-        pixels = stream.width * stream.height if stream.codec_context else -1
+        pixels = codec.width * codec.height if (codec := stream.codec_context) else -1
         return _seconds(stream) >= longest / 2, pixels, Disposition.default in stream.disposition
 
     return max(streams, key=rank)

@@ -44,7 +44,7 @@ class Decoder:
         still, tick = is_still(self._container), float(self._stream.time_base or 0)
         # AVI stores only the order of decoding. FFmpeg's guess at the times of showing can be a frame out.
         guessed = self._container.format.name == "avi"
-        for frame in self._frames(threaded=not still and _gains_from_threads(self._stream)):
+        for frame in self._frames(threaded=not still and _gains_from_threads(self._stream.codec_context)):
             if self._limit.is_passed_by(frame.width, frame.height):
                 raise self._limit.error(self._path)
             ticks = frame.dts if guessed else frame.best_effort_timestamp
@@ -60,7 +60,7 @@ class Decoder:
 
     def _frames(self, threaded: bool) -> Iterator[av.VideoFrame]:
         stream = self._stream
-        stream.thread_type, stream.thread_count = "AUTO", 0 if threaded else 1
+        stream.codec_context.thread_type, stream.codec_context.thread_count = "AUTO", 0 if threaded else 1
         keyframes: deque[tuple[int, int]] = deque([(0, 0)], maxlen=64)
         owed, latest, due = 0, None, None
         for number, packet in enumerate(self._packets):
@@ -85,7 +85,7 @@ class Decoder:
     def _tail(self, first_packet: int, after: int) -> Iterator[av.VideoFrame]:
         """An error while the threads are emptied hides the frames behind it: decode the end again without threads."""
         with open_container(self._path) as (container, stream):
-            stream.thread_count = 1
+            stream.codec_context.thread_count = 1
             caught_up = False
             for number, packet in enumerate(Packets(container, stream)):
                 for frame in self._decode(stream, packet) if number >= first_packet else ():
@@ -98,17 +98,18 @@ class Decoder:
         try:
             return stream.decode(packet)
         except av.FFmpegError as error:
-            if self._limit.is_passed_by(stream.width, stream.height):
+            codec = stream.codec_context
+            if self._limit.is_passed_by(codec.width, codec.height):
                 raise self._limit.error(self._path) from None
             # Some decoders forget the size that they refuse. If good frames follow, it was only a damaged header.
-            self._oversized |= isinstance(error, av.error.ArgumentError) and not stream.width
+            self._oversized |= isinstance(error, av.error.ArgumentError) and not codec.width
             self._failed = True
             return []
 
 
-def _gains_from_threads(stream: av.VideoStream) -> bool:
+def _gains_from_threads(codec: av.VideoCodecContext) -> bool:
     """On small frames threads cost a third more work, which pays only if there is a core to spare for it."""
-    return _cores() > (1 if stream.width * stream.height > _MOST_PIXELS_FOR_ONE_THREAD else 2)
+    return _cores() > (1 if codec.width * codec.height > _MOST_PIXELS_FOR_ONE_THREAD else 2)
 
 
 def _cores() -> int:

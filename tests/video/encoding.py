@@ -20,8 +20,9 @@ def encode(path, pictures, codec="libx264", *, pixels="yuv420p", rate=RATE, opti
     """`how`: `prepare(container, stream)`, `stamps` in frames, `sound` in seconds, `format`."""
     with av.open(f"file:{path}", "w", how.get("format"), container_options=muxer or {}) as container:
         stream = container.add_stream(codec, rate, _QUICK.get(codec, {}) | (options or {}))
-        stream.height, stream.width = pictures[0].shape[:2]
-        stream.pix_fmt, stream.bit_rate = pixels, 0 if codec.startswith("libx") else 3_000_000
+        encoder = stream.codec_context
+        encoder.height, encoder.width = pictures[0].shape[:2]
+        encoder.pix_fmt, encoder.bit_rate = pixels, 0 if codec.startswith("libx") else 3_000_000
         sound = container.add_stream(how.get("sound_codec", "aac"), 44100, layout="mono") if "sound" in how else None
         extra = how["prepare"](container, stream) if "prepare" in how else None
         packets = []
@@ -46,7 +47,8 @@ def silence(stream, seconds):
 def other_picture(container, size, frames=1, disposition=None):
     """The packets of one more stream, which is black."""
     stream = container.add_stream("mjpeg", RATE)
-    stream.width, stream.height, stream.pix_fmt = *size, "yuvj420p"
+    encoder = stream.codec_context
+    encoder.width, encoder.height, encoder.pix_fmt = *size, "yuvj420p"
     if disposition:
         stream.disposition = disposition
     black = np.zeros((size[1], size[0], 3), np.uint8)
@@ -61,10 +63,10 @@ def spliced(path, codec, *parts, pixels="yuv420p", **how):
     """One stream from runs of pictures that differ in size."""
     with av.open(f"file:{path}", "w", **how) as container:
         stream, number = container.add_stream(codec, RATE), 0
-        stream.height, stream.width = parts[0][0].shape[:2]
-        stream.pix_fmt = pixels
+        stream.codec_context.height, stream.codec_context.width = parts[0][0].shape[:2]
+        stream.codec_context.pix_fmt = pixels
         stream.codec_context.flags &= ~av.codec.context.Flags.global_header
-        stream.options = _QUICK.get(codec, {})
+        stream.codec_context.options = _QUICK.get(codec, {})
         for pictures in parts:
             encoder = av.CodecContext.create(codec, "w")
             encoder.height, encoder.width = pictures[0].shape[:2]
