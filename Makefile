@@ -8,8 +8,9 @@ SAMPLE := samples/sad-to-happy.mp4
 demo: .venv/installed fetched
 	$(BIN)/seqfer analyze $(SAMPLE) -o out
 
+# Two processes with one thread each, as libraries that spin while they wait would slow each other down.
 test: .venv/installed-dev fetched
-	$(BIN)/pytest --numprocesses 2 --dist loadfile
+	OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1 $(BIN)/pytest --numprocesses 2 --dist loadfile
 
 lint: .venv/installed-dev
 	$(BIN)/ruff check .
