@@ -1,51 +1,104 @@
-"""Visible speech: the lips open and close again and again, where an expression moves them once."""
+"""Visible speech: the mouth leaves a shape and comes back to it again and again, where an expression moves it once.
+
+Flow is too coarse for lips, so the mouth's shape is taken from its pixels in every frame, beside its landmarks.
+"""
 
 import numpy as np
 
-from seqfer.features.parts import LIP_OPENING
-from seqfer.measures.declaration import Column, FrameMeasure, MeasureInput
-from seqfer.measures.part_states import PART_DISTANCES
+from seqfer.features.channels import SHAPE
+from seqfer.features.linear import blocks
+from seqfer.measures.declaration import Column, FrameMeasure, MeasureInput, RawSignal, TrackBatch
+from seqfer.measures.evidence import EVIDENCE_SIGNALS, degrees
+from seqfer.measures.patches import regions_around
+from seqfer.video.picture import Picture
 
-_LEAST_STROKE = 0.012  # eye distances; less is jitter
-_LONGEST_STROKE_SECONDS = 0.75
-_FEWEST_STROKES = 3
-_SHORTEST_SECONDS = 0.5  # a face seen for less cannot show that many
+_LIPS = (48, 51, 54, 57)
+_PATCH_SIDE, _PATCH_PIXELS, _PATCH_ROWS = 0.62, 20, slice(2, 18)  # eye distances across: the lips and little else
+# Cosine waves over the patch. Slower ones down it are light, and odd ones across it are the head's turning.
+_WAVES_DOWN, _WAVES_ACROSS = range(2, 10), (0, 2)
+_DARKNESS = 10.0  # grey levels; keeps the noise of a dark picture from being blown up
+_LANDMARK_WEIGHT = 0.55  # of the lips' gap and width in eye distances, against the waves
+
+# These were chosen together, on the footage that docs/measures.md names.
+_LAGS = np.array([0.1, 0.2, 0.4, 0.8]) + 0.025  # seconds each way; the addition allows for frames that fall between
+_NET_CHANGE_WEIGHT = 0.55  # how much it counts against a swing that the mouth ends in another shape than it began in
+_MOST_SWING_PER_STEP = 1.7  # a mouth that is still is in a pause, whatever it does before and after
+_LEAST_SWING = 0.009
+_SMILING, _SMILING_FACTOR = (0.3, 0.6), 4.5  # over this range of `smile`, bared teeth make every quiver look larger
+_LEAST_SHARE, _NEARBY_SECONDS = 0.27, 1.0  # of the largest swing nearby: less is a breath before or after the words
+_LONGEST_PAUSE = 0.99  # seconds
+_SHORTEST_SPEECH = 0.8  # seconds; an expression's onset is over sooner
+_PLAIN_SIZE, _FEWEST_PLAIN_SECONDS = 1.5, 0.45  # in least swings: a few slight twitches are no speech
+_LAST_SOUND_SECONDS = 0.13  # the voice outlasts the last swing
+_UNDECIDED_SECONDS = 0.4  # a swing shows only once it returns, so this near the last frame speech is taken to go on
+_LONGEST_STEP = 0.4  # seconds between frames; with fewer, whole words pass unseen
 
 
-def speaking(times: np.ndarray, opening: np.ndarray) -> np.ndarray:
-    """(n,) True wherever several quick strokes of the lips follow one another."""
-    strokes = _strokes(opening.tolist())
-    result = np.zeros(len(times), bool)
-    for first, last in zip(strokes, strokes[_FEWEST_STROKES - 1 :], strict=False):
-        if times[last] - times[first] <= (_FEWEST_STROKES - 1) * _LONGEST_STROKE_SECONDS:
-            result[first : last + 1] = True
+def _patch(picture: Picture, points: np.ndarray) -> np.ndarray:
+    (region,) = regions_around(points, (_LIPS,), _PATCH_SIDE)
+    return picture.smooth_grey(region, _PATCH_PIXELS)[_PATCH_ROWS]
+
+
+def _waves(numbers: range | tuple[int, ...], length: int) -> np.ndarray:
+    """(waves, length), such that each gives its share of a patch's root mean square."""
+    waves = np.cos(np.pi / length * np.outer(numbers, np.arange(length) + 0.5))
+    return waves / np.sqrt(length * np.square(waves).sum(axis=1, keepdims=True))
+
+
+def _mouth_shapes(batch: TrackBatch) -> np.ndarray:
+    patches, points = batch.samples[_MOUTH.name], batch.channel(SHAPE).reshape(-1, 68, 2)
+    waves = _waves(_WAVES_DOWN, patches.shape[1]) @ patches @ _waves(_WAVES_ACROSS, patches.shape[2]).T
+    waves = waves.reshape(len(waves), -1) / (patches.mean(axis=(1, 2))[:, None] + _DARKNESS)
+    gap, width = (points[:, 65:68, 1] - points[:, 61:64, 1]).mean(axis=1), points[:, 54, 0] - points[:, 48, 0]
+    return np.column_stack([waves, _LANDMARK_WEIGHT * gap, _LANDMARK_WEIGHT * width]).astype(np.float16)
+
+
+_MOUTH = RawSignal("mouth", _mouth_shapes, sample=_patch)
+
+
+def speaking(times: np.ndarray, shapes: np.ndarray, smile: np.ndarray) -> np.ndarray:
+    """(n,) True within speech, from the mouth's (n, width) shapes in frames that are all clear."""
+    step = np.median(np.diff(times))
+    lags = np.maximum(_LAGS, 1.25 * step)  # each must reach a neighbouring frame
+    swings = np.concatenate([_swings(times, shapes, lags, block) for block in blocks(len(times))])
+    nearby = np.searchsorted(times, np.add.outer(times, [-_NEARBY_SECONDS, _NEARBY_SECONDS])).ravel()
+    largest = np.maximum.reduceat(np.append(swings, 0), nearby)[::2]
+    sizes = swings / (_LEAST_SWING * np.interp(smile, _SMILING, (1, _SMILING_FACTOR)))
+    moving, result = np.flatnonzero(sizes > 1), np.zeros(len(times), bool)
+    for rows in np.split(moving, np.flatnonzero(np.diff(times[moving]) > _LONGEST_PAUSE) + 1):
+        run = times[rows[swings[rows] > _LEAST_SHARE * largest[rows]]]
+        plain_seconds = step * np.count_nonzero(sizes[rows] > _PLAIN_SIZE)
+        if len(run) and run[-1] - run[0] >= _SHORTEST_SPEECH and plain_seconds >= _FEWEST_PLAIN_SECONDS:
+            end = np.inf if times[-1] - run[-1] < _UNDECIDED_SECONDS else run[-1] + _LAST_SOUND_SECONDS
+            result[slice(*np.searchsorted(times, [run[0], end]))] = True
     return result
 
 
-def _strokes(opening: list[float]) -> list[int]:
-    """The frames at which the lips are first seen to have changed direction."""
-    found, direction = [], 0
-    low = high = opening[0] if opening else 0.0
-    for index, value in enumerate(opening):
-        low, high = min(low, value), max(high, value)
-        opens = direction <= 0 and value - low > _LEAST_STROKE
-        closes = direction >= 0 and high - value > _LEAST_STROKE
-        if opens or closes:
-            found.append(index)
-            direction, low, high = 1 if opens else -1, value, value
-    return found
+def _swings(times: np.ndarray, shapes: np.ndarray, lags: np.ndarray, block: slice) -> np.ndarray:
+    """How far the mouth in each of the block's frames is from where it both was before and will be after."""
+    now = shapes[block].astype(np.float32)
+    before = shapes[np.searchsorted(times, times[block] - lags[:, None])].astype(np.float32)
+    after = shapes[np.searchsorted(times, times[block] + lags[:, None]) - 1].astype(np.float32)
+    came, goes, net = (
+        np.sqrt(np.einsum("...w,...w->...", each, each))
+        for each in (now - before, after - now, after - before[:, None])
+    )
+    swings = (np.minimum(came[:, None], goes) - _NET_CHANGE_WEIGHT * net).max(axis=(0, 1))
+    return np.minimum(swings, _MOST_SWING_PER_STEP * np.maximum(came[0], goes[0]))
 
 
 def _compute(face: MeasureInput) -> dict[str, np.ndarray]:
     times, clear = face.poses.times, face.readable("mouth")
-    marked = np.zeros(len(times))
-    marked[clear] = speaking(times[clear], face.per_frame(PART_DISTANCES)[clear, LIP_OPENING])
-    return {"speaking": np.where(np.ptp(times) < _SHORTEST_SECONDS, np.nan, marked)}
+    marked = np.full(len(times), np.nan, np.float32)
+    if clear.sum() > 2 and np.ptp(times) >= _SHORTEST_SPEECH and np.median(np.diff(times)) < _LONGEST_STEP:
+        smile = degrees(face, ["smile"], "mouth")["smile"]
+        marked[clear] = speaking(times[clear], face.per_frame(_MOUTH)[clear], smile[clear])
+    return {"speaking": marked}
 
 
 MEASURE = FrameMeasure(
     order=20,
     columns=(Column("speaking", "Speaking", "flag", summary="share", shown=True, needs=("mouth",), in_stills=False),),
     compute=_compute,
-    signals=(PART_DISTANCES,),
+    signals=(_MOUTH, *EVIDENCE_SIGNALS),
 )
