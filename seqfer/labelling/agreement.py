@@ -9,7 +9,7 @@ from itertools import combinations
 from seqfer.labelling.answers import Answer
 from seqfer.support.names import folded
 
-LEAST_KAPPA = Fraction(2, 5)
+LEAST_KAPPA = Fraction(2, 5)  # FELW's limit for a pair of raters to agree
 
 
 def kappa(first: frozenset[str], second: frozenset[str], choices: int) -> Fraction:

@@ -13,7 +13,8 @@ from seqfer.support.names import folded, portable
 FELW_EXPRESSIONS = tuple("neutral happiness anger sadness surprise fear disgust shyness arrogance contempt".split())
 PARTS = {"head": ("frontal", "left", "right", "up", "down"), **STATES}
 CONFIDENCES = range(6)
-_MOST_EXPRESSIONS, _LONGEST_NAME = 100, 60
+_MOST_EXPRESSIONS = 100  # far more than a rater can weigh for each face
+_LONGEST_NAME = 60  # a longer one is a sentence given by mistake
 
 
 @dataclass(frozen=True)

@@ -18,9 +18,11 @@ from seqfer.support.errors import SeqferError
 from seqfer.video.picture import Frame, Picture, Region, blacken_outside
 from seqfer.video.reader import Video
 
-_PHOTO_SIZE, _CLIP_SIZE, _MARGIN = 480, 320, 1.7
-_SHORTEST_STEP_SECONDS = 0.03
-_STEADYING_SECONDS = 0.3
+_PHOTO_SIZE = 480  # pixels; about what the page has room for
+_CLIP_SIZE = 320  # smaller, since every clip is encoded and kept in the study
+_MARGIN = 1.7  # times the points' box, which takes in the head and a hand on it
+_SHORTEST_STEP_SECONDS = 0.03  # raters gain nothing from over 30 frames a second
+_STEADYING_SECONDS = 0.3  # longer than a syllable, and shorter than a turn of the head
 _TICK = Fraction(1, 1000)
 _ENCODING = {"deadline": "realtime", "cpu-used": "-8", "qmax": "24", "b": "500k", "lag-in-frames": "0", "threads": "1"}
 
@@ -51,8 +53,8 @@ class _Clip:
         self._container = av.open(self._file, "w", "webm")
         self._stream = self._container.add_stream("libvpx", 30, _ENCODING)
         assert isinstance(self._stream, av.VideoStream)
-        self._stream.width = self._stream.height = _CLIP_SIZE
-        self._stream.codec_context.time_base = _TICK
+        encoder = self._stream.codec_context
+        encoder.width, encoder.height, encoder.time_base = _CLIP_SIZE, _CLIP_SIZE, _TICK
 
     def add(self, frame: Frame) -> None:
         if frame.time < self._due:

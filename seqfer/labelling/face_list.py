@@ -17,7 +17,7 @@ from seqfer.support.names import portable
 FILE_NAME = "seqfer-faces.sqlite"
 FORMAT_VERSION = 1
 _APPLICATION = int.from_bytes(b"SqFc")
-_WAIT_SECONDS = 120
+_WAIT_SECONDS = 120  # another process may be storing the clips of a long video
 _GROUP = "several people in "  # with a path, the name of a setting
 _TABLES = (
     "settings (name TEXT PRIMARY KEY, value TEXT)",

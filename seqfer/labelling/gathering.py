@@ -16,7 +16,7 @@ from seqfer.support.workers import Died, Workers
 from seqfer.video.listing import images_in, in_natural_order
 
 Warn = Callable[[str], None]
-_PHONES_PHOTOS = (".heic", ".heif", ".avif")  # tried, so that they are reported and not passed over
+_UNLISTED_PHOTOS = (".avif",)  # tried, so that they are reported and not passed over
 _DOING = "Finding faces"
 
 
@@ -31,7 +31,7 @@ def media_in(folder: Path) -> list[Path]:
             with suppress(OSError):  # it is among the videos too, and is reported as one
                 found.update(images_in(album))
     found.update(
-        path for path in folder.rglob("*") if path.suffix.lower() in _PHONES_PHOTOS and not _is_hidden(path, folder)
+        path for path in folder.rglob("*") if path.suffix.lower() in _UNLISTED_PHOTOS and not _is_hidden(path, folder)
     )
     if not found:
         raise SeqferError(f"{folder} holds no photos or videos")
@@ -107,7 +107,7 @@ def _search(faces: FaceList, name: str, progress: Progress = no_progress) -> lis
         with one_thread_each():
             faces.add(name, size, cut(path, found), group=any(each.in_company for each in found))
     except (SeqferError, OSError) as error:
-        if path.suffix.lower() in _PHONES_PHOTOS:
+        if path.suffix.lower() in _UNLISTED_PHOTOS:
             return [f"{path} is skipped: it cannot be read, so save it as JPEG"]
         return [f"{error}; it is skipped" if str(path) in str(error) else f"{path} is skipped: {error}"]
     except Exception as error:  # one odd file must not keep raters from all the others

@@ -17,7 +17,7 @@ from seqfer.support.errors import SeqferError
 from seqfer.support.sheets.writing import write_csv
 
 STANDARD_OUTPUT = Path("-")
-_MOST_BYTES_IN_MEMORY = 2**20
+_MOST_BYTES_IN_MEMORY = 2**20  # a few minutes of one face's rows
 
 
 def rows_path(named: Path | None, inputs: Iterable[str | Path | None]) -> Path:

@@ -13,10 +13,11 @@ import numpy as np
 from seqfer.video.picture import Frame, Picture
 from seqfer.video.reader import Footage, Video
 
-_LEAST_SIDE, _MOST_SIDE = 640, 960
-_SECONDS_APART = 0.25
-_QUALITY = 88
-_MOST_BYTES = 200_000_000
+_LEAST_SIDE = 640  # the largest snapshot of a video
+_MOST_SIDE = 960  # half of 1080p, which still has enough pixels on most faces
+_SECONDS_APART = 0.25  # so that nearly every apex has a picture beside it
+_QUALITY = 88  # high, since each is compressed again for the page
+_MOST_BYTES = 200_000_000  # a third of the memory that an hour of video may take
 
 
 class Album:

@@ -7,7 +7,9 @@ from seqfer.report.templates import render
 from seqfer.results.data import ResultData
 from seqfer.results.tables import VOTE_COLUMNS
 
-_COLUMNS, _MOST_FACES, _MOST_EPISODES = 500, 8, 12
+_COLUMNS = 500  # across a lane; this bounds the notebook's size, however long the video is
+_MOST_FACES = 8  # so that a crowd does not fill the screen
+_MOST_EPISODES = 12  # about as many rows as pandas shows
 
 
 def notebook_html(result: ResultData) -> str:

@@ -15,8 +15,8 @@ from seqfer.video.listing import images_in
 from seqfer.video.picture import Picture
 from seqfer.video.reader import Footage, Video
 
-_SAME_SECONDS = 2e-5
-_PACKETS_CHECKED = 60
+_SAME_SECONDS = 2e-5  # the timeline rounds its times, and 90 kHz is the finest usual clock
+_PACKETS_CHECKED = 60  # enough to meet a reordered frame, if the video has any
 
 
 def picked(footage: Footage, times: np.ndarray, numbers: set[int]) -> Iterator[tuple[int, Picture]]:
@@ -53,7 +53,7 @@ def _by_timestamp(video: Video, wanted: dict[int, float]) -> Iterator[tuple[int,
     if 0 in wanted:
         yield 0, first
     with open_container(video.path) as (container, stream):
-        stream.thread_type = "AUTO"
+        stream.codec_context.thread_type = "AUTO"
         tick = float(stream.time_base or 1)
         stamps = {round((start + time) / tick): number for number, time in wanted.items() if number}
         stamps = {

@@ -17,10 +17,14 @@ from seqfer.video.container import open_container
 from seqfer.video.picture import Picture, Region
 from seqfer.video.reader import Footage, Video
 
-_APEX_SIZE, _APEX_MARGIN = 128, 1.55
-_LEAST_SHARE_OF_APEX, _MOST_SECONDS_FROM_APEX = 0.9, 0.5
-_MOST_SNAPSHOTS, _SNAPSHOT_SECONDS = 240, 0.5
-_MOST_SPARE_SNAPSHOTS, _SPARE_SNAPSHOT_SECONDS = 12, 30.0
+_APEX_SIZE = 128  # pixels; sharp on a card, also on a dense screen
+_APEX_MARGIN = 1.55  # times the points' box, which takes in the whole head
+_LEAST_SHARE_OF_APEX = 0.9  # of its intensity; a weaker frame looks like another moment
+_MOST_SECONDS_FROM_APEX = 0.5  # two of the album's steps
+_MOST_SNAPSHOTS = 240  # a few megabytes
+_SNAPSHOT_SECONDS = 0.5  # close enough to follow an expression without the video
+_MOST_SPARE_SNAPSHOTS = 12  # for a video that plays, they only show what it was
+_SPARE_SNAPSHOT_SECONDS = 30.0  # so that a short video's report stays small
 _BROWSERS_PLAY = {"mov": {"h264", "vp9", "av1"}, "matroska": {"vp8", "vp9", "av1"}}
 
 
@@ -108,7 +112,8 @@ def _plays_in_browsers(footage: Footage) -> bool:
         return False
     with open_container(footage.path) as (container, stream):
         codecs = _BROWSERS_PLAY.get(container.format.name.split(",")[0], set())
-        return stream.codec_context.codec.canonical_name in codecs and stream.pix_fmt in ("yuv420p", "yuvj420p")
+        decoder = stream.codec_context
+        return decoder.codec.canonical_name in codecs and decoder.pix_fmt in ("yuv420p", "yuvj420p")
 
 
 def _face(picture: Picture, region: Region) -> np.ndarray:

@@ -26,7 +26,7 @@ from urllib.parse import parse_qsl
 from seqfer.support.errors import SeqferError
 
 _LOOPBACK = "127.0.0.1"
-_MOST_BODY_BYTES = 2**20
+_MOST_BODY_BYTES = 2**20  # far more than any answer from a page
 _HTML = "text/html; charset=utf-8"
 # Not `mimetypes`: on Windows that reads the registry, where scripts are often listed as plain text.
 _TYPES = {".html": _HTML, ".css": "text/css; charset=utf-8", ".js": "text/javascript; charset=utf-8"}

@@ -8,6 +8,7 @@ import pandas as pd
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from output.invented import invented, with_picture
 
 import seqfer
 from seqfer.labelling.answers import Face
@@ -48,6 +49,12 @@ def test_every_stretch_is_short_and_shows_its_face_throughout(pieces):
     for each in found:
         assert 0 < each.face.end - each.face.start <= 4.01
         assert "away" not in kinds[each.frames[0] : each.frames[-1] + 1]
+
+
+def test_a_picture_on_the_wall_is_not_offered():
+    result = with_picture(invented(), 2)
+    found = stretches("a.mp4", result.timeline, result.episodes)
+    assert found and all(each.face.x < 250 and not each.in_company for each in found)
 
 
 def test_a_clip_holds_its_own_frames_whatever_the_codec(tmp_path):

@@ -5,12 +5,13 @@ import av
 import cv2
 import numpy as np
 import pytest
-from output.invented import invented
+from output.invented import invented, with_picture
 from video.encoding import encode, resized, spliced
 
 import seqfer
 from seqfer.export.overlay.canvas import Canvas
 from seqfer.export.overlay.lettering import can_write, label
+from seqfer.export.overlay.movie import _encoded_size
 from seqfer.export.palette import colours, rgb
 from seqfer.video.conversion import picture_of
 from seqfer.video.reader import Video
@@ -36,6 +37,21 @@ def beep_time(path):
             samples = av.AudioResampler("fltp", "mono").resample(frame)[0].to_ndarray()[0]
             if (loud := np.flatnonzero(np.abs(samples) > 0.2)).size:
                 return frame.time + loud[0] / frame.rate - Video(path).start
+
+
+def test_a_picture_has_no_points_and_no_lane(tmp_path):
+    video = encode(tmp_path / "grey.mp4", [np.full((360, 640, 3), 90, np.uint8)] * 40, rate=10)
+    result = replace(with_picture(invented(["neutral", "happiness"], 40, hold=10), 2), footage=Video(video))
+    picture = shown(result.write("overlay", tmp_path / "a.mp4"))[25]
+    x, y = result.landmarks[2].points[15].astype(int).T
+    assert np.allclose(picture[y, x], 90, atol=10)
+    assert np.allclose(picture[342], 90, atol=10)
+
+
+def test_a_huge_photo_is_scaled_down_to_what_a_video_can_hold():
+    assert _encoded_size(641, 360) == (642, 360)
+    assert _encoded_size(16_320, 12_240) == (6870, 5152)
+    assert _encoded_size(32_000, 2) == (8192, 2)
 
 
 def test_points_labels_and_strip_are_drawn_where_they_belong(tmp_path):

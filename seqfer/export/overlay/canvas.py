@@ -14,7 +14,7 @@ from seqfer.video.picture import Picture
 Planes = Sequence[np.ndarray]
 """Limited-range luma, and two chroma planes of half its width and height."""
 
-_FRACTION_BITS = 4
+_FRACTION_BITS = 4  # points are drawn to a sixteenth of a pixel, so that they do not jitter
 
 
 def planes_of(pixels: np.ndarray) -> Planes:

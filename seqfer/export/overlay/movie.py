@@ -1,5 +1,6 @@
 """Writes the overlay as an MP4 file that any browser plays."""
 
+import math
 from collections.abc import Iterator
 from contextlib import ExitStack
 from fractions import Fraction
@@ -16,10 +17,11 @@ from seqfer.export.overlay.sound import Sound
 from seqfer.results.data import ResultData
 from seqfer.support.errors import SeqferError
 from seqfer.video.container import open_container
+from seqfer.video.limits import VIDEO_LIMIT
 from seqfer.video.picture import Frame
 from seqfer.video.reader import Footage, Video
 
-_TICKS_A_SECOND = 90_000
+_TICKS_A_SECOND = 90_000  # MPEG's clock, which the usual frame rates divide
 ENCODING = {"preset": "veryfast", "crf": "21", "bf": "0"}  # Without reordering, uneven frame times stay exact.
 _RGB, _BT601, _LIMITED_RANGE = 0, 6, 1
 
@@ -27,9 +29,8 @@ _RGB, _BT601, _LIMITED_RANGE = 0, 6, 1
 def write(result: ResultData, path: Path) -> None:
     footage, lanes = result.footage, Lanes(result)
     if footage is None:
-        raise SeqferError("an overlay needs a video to draw on, and these frames were fed in one by one")
-    size = result.run["input"]["width"], result.run["input"]["height"]
-    width, height = (side + side % 2 for side in size)  # H.264 for browsers takes even sizes only.
+        raise SeqferError("an overlay needs a video to draw on, and this result has none")
+    width, height = _encoded_size(result.run["input"]["width"], result.run["input"]["height"])
     painter = Painter(result, lanes, width, height)
     ticks = (lanes.edges * _TICKS_A_SECOND).round().astype(int).tolist()
     durations = {start: stop - start for start, stop in pairwise(ticks)}
@@ -59,6 +60,13 @@ def write(result: ResultData, path: Path) -> None:
             sound.finish()
 
 
+def _encoded_size(width: int, height: int) -> tuple[int, int]:
+    """A photo may be larger than any video, and H.264 for browsers takes even sides only."""
+    scale = min(VIDEO_LIMIT.side / max(width, height), math.sqrt(VIDEO_LIMIT.pixels / (width * height)), 1)
+    width, height = (max(int(side * scale), 1) for side in (width, height))
+    return width + width % 2, height + height % 2
+
+
 def _as_analysed(footage: Footage, lanes: Lanes) -> Iterator[Frame]:
     for frame, time in zip_longest(footage, lanes.edges[:-1]):
         if frame is None or time is None or abs(frame.time - time) > 1e-3:
@@ -68,9 +76,10 @@ def _as_analysed(footage: Footage, lanes: Lanes) -> Iterator[Frame]:
 
 def _add_picture(output: OutputContainer, rate: Fraction, width: int, height: int) -> av.VideoStream:
     stream = output.add_stream("libx264", rate.limit_denominator(1001), ENCODING)
-    stream.width, stream.height, stream.pix_fmt, stream.thread_type = width, height, "yuv420p", "AUTO"
-    stream.time_base = stream.codec_context.time_base = Fraction(1, _TICKS_A_SECOND)
-    stream.codec_context.colorspace, stream.codec_context.color_range = _BT601, _LIMITED_RANGE
+    encoder = stream.codec_context
+    encoder.width, encoder.height, encoder.pix_fmt, encoder.thread_type = width, height, "yuv420p", "AUTO"
+    stream.time_base = encoder.time_base = Fraction(1, _TICKS_A_SECOND)
+    encoder.colorspace, encoder.color_range = _BT601, _LIMITED_RANGE
     return stream
 
 

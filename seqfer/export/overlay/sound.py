@@ -9,7 +9,7 @@ import av
 from av.container import InputContainer, OutputContainer
 
 _BROWSERS_PLAY = {"aac", "mp3"}
-_RATE = 48_000
+_RATE = 48_000  # the usual one in video
 
 
 class Sound:
@@ -19,14 +19,14 @@ class Sound:
         self._output = output
         self._packets: Iterator[av.Packet] = iter(())
         self._reached = -math.inf
-        track = next((each for each in source.streams.audio if each.codec_context and each.rate), None)
+        track = next((each for each in source.streams.audio if each.codec_context and each.codec_context.rate), None)
         if track is None:
             return
         # Other containers' timestamps may be coarse, missing or restarted, and MP4 would refuse them.
         if track.codec_context.codec.canonical_name in _BROWSERS_PLAY and "mp4" in source.format.name:
             self._packets = _copied(source, track, output.add_stream_from_template(track), start)
         else:
-            stream = output.add_stream("aac", _RATE, layout="mono" if track.channels == 1 else "stereo")
+            stream = output.add_stream("aac", _RATE, layout="mono" if track.codec_context.channels == 1 else "stereo")
             self._packets = _encoded(source, track, stream, start)
 
     def carry_until(self, time: float) -> None:
