@@ -136,7 +136,7 @@ def test_a_video_that_changed_or_never_was_is_refused(small, tmp_path):
     encode(tmp_path / "a.mp4", small[:5])
     with pytest.raises(seqfer.SeqferError, match="has changed"):
         result.write("overlay", tmp_path / "b.mp4")
-    with pytest.raises(seqfer.SeqferError, match="fed in one by one"):
+    with pytest.raises(seqfer.SeqferError, match="needs a video"):
         replace(result, footage=None).write("overlay", tmp_path / "b.mp4")
     assert [path.name for path in tmp_path.iterdir()] == ["a.mp4"]
 

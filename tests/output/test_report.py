@@ -162,6 +162,15 @@ def test_a_chosen_video_is_kept_in_step_and_checked(browser, tmp_path):
         assert count_shown(page) == 47 % 40
 
 
+def test_a_photo_and_a_video_without_faces_bear_every_key(browser, tmp_path):
+    photo = measured(invented(["happiness"], frames=1, faces=1))
+    empty = replace(photo, timeline=photo.timeline.assign(face=pd.NA, status="no_face"), episodes=photo.episodes[:0])
+    for result, reading in [(photo, "happiness"), (empty, "no face")]:
+        with opened(browser, result.write("report", tmp_path / "a.html")) as page:
+            expect(page.locator("#now-expression")).to_have_text(reading)
+            press(page, "ArrowRight", "Enter", "Space", *"+-0,.fasem2xzXj", "Delete", "ArrowLeft", "Escape", "n")
+
+
 def test_choosing_a_face_narrows_the_list_and_the_keys(browser, tmp_path):
     result = invented()
     result.run["faces"] = [{"face": 2, "name": "</script>Zoë"}]

@@ -1,7 +1,9 @@
 """Correcting a result in its report, in real Chromium."""
 
 import csv
+import json
 from dataclasses import replace
+from pathlib import Path
 
 import pytest
 from browser import chromium, opened
@@ -107,6 +109,15 @@ def test_another_analysis_at_the_same_path_starts_without_corrections(browser, t
             page.reload()
             page.wait_for_selector("[data-ready]")
             assert page.locator("#history li").count() == count
+
+
+def test_what_version_1_left_in_the_browser_opens(browser, tmp_path):
+    stored = json.loads((Path(__file__).parent.parent / "stored/report-corrections-v1.json").read_text("utf-8"))
+    with opened(browser, returning().write("report", tmp_path / "a.html")) as page:
+        page.evaluate("stored => Object.assign(localStorage, stored) && null", stored)
+        page.reload()
+        expect(page.locator("#history summary")).to_have_text("9 corrections, not saved as a table yet")
+        assert page.locator("#lanes button").all_inner_texts() == [NAME, "face 2", f"{NAME} (id 3)"]
 
 
 def test_a_browser_that_stores_nothing_says_so(browser, tmp_path):
