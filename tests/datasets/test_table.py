@@ -95,9 +95,7 @@ def test_merged_labels_come_back_as_they_were_written(folder):
         ("start,end", "day/one.mp4,a,1,1:30", r"row 3: end: '1:30' is 90 s"),
         ("start,end", 'day/one.mp4,a,"1,500",', "row 3: start: .* two ways"),
         ("start,end", "-photo.jpg,a,3,4", "row 3: start: .* is a photo"),
-        ("start,stop", "day/one.mp4,a,0,1", "'stop' but no 'end'"),
-        ("start,Duration", "day/one.mp4,a,0,1", "'Duration' but no 'end'"),
-        ("start_ms,end_ms", "day/one.mp4,a,0,900", "'start_ms' but no 'start'"),
+        ("start_frame,end_frame", "day/one.mp4,a,0,9", "'start_frame' but no 'start'"),
         ("left,top,width,height", "day/one.mp4,a,1,1,9,9", "'top' but no 'x'"),
         ("subject,start,end", "day/one.mp4,a,mum,0,1.5\nday/one.mp4,b,kid,1,1.6", "rows 3 and 4 name two people"),
         ("x,y,w,h", "day/one.mp4,a,1,1,9,9", "no 'width'"),
@@ -111,6 +109,10 @@ def test_merged_labels_come_back_as_they_were_written(folder):
 def test_a_mistake_is_named(folder, columns, row, message):
     with pytest.raises(SeqferError, match=message):
         read(folder, f"path,label,{columns}\n-photo.jpg,a\n{row}\n")
+
+
+def test_times_may_have_other_names_and_units(folder):
+    assert read(folder, "path,label,onset_ms,duration_ms\nday/one.mp4,a,500,900\n").samples[0].stretch == (0.5, 1.4)
 
 
 def test_people_may_take_turns_and_a_clip_may_have_a_duration(folder):

@@ -16,8 +16,9 @@ from seqfer.learning.datasets.dataset import EXPRESSIONS, Box, Dataset, Sample
 from seqfer.measures.head import DIRECTIONS
 from seqfer.support.errors import SeqferError
 from seqfer.support.names import as_text, plain
-from seqfer.support.sheets.cells import number, require_time_columns, seconds, shows_decimal_comma
+from seqfer.support.sheets.cells import number
 from seqfer.support.sheets.reading import read_sheet
+from seqfer.support.sheets.times import TimeColumns
 from seqfer.support.sheets.writing import unguarded
 from seqfer.video.listing import IMAGE_SUFFIXES, VIDEO_SUFFIXES
 from seqfer.video.reader import Video
@@ -26,13 +27,8 @@ SUFFIXES = frozenset([".csv", ".tsv", ".txt", ".xlsx", ".xlsm", ".xls", ".ods", 
 _TIMES = ("start", "end")
 _PARTS = {"head": DIRECTIONS, **STATES}
 _SOFT = re.compile(r"soft[_ ](.+)", re.IGNORECASE)
-# Passing over one of these would put the label on another stretch or face.
-_STAND_INS = {
-    "start": r"(start|begin|onset|first)[\W_]*(time)?[\W_]*(frame|ms|msec)\W*",
-    "end": r"(end|stop|finish|offset|last)[\W_]*(time)?[\W_]*(frame|ms|msec)\W*",
-    "x": r"x[\W_]*(1|min)|(face|b?box)[\W_]*(x|left)",
-}
-_STAND_IN_PAIRS = {("start", "duration"): "end", ("from", "to"): "start", ("left", "top"): "x"}
+# Passing over one of these would put the label on another face.
+_OTHER_BOX = re.compile(r"x[\W_]*(1|min)|(face|b?box)[\W_]*(x|left)", re.IGNORECASE)
 _MOST_OVERSHOOT = 1.0  # seconds: people round a video's length up
 _Value = TypeVar("_Value")
 Cells = dict[str, str]
@@ -68,8 +64,7 @@ class _Reader:
 
     def __init__(self, table: Path, rows: Sequence[Cells]) -> None:
         header = list(rows[0])
-        require_time_columns(header, table)
-        _refuse_stand_ins(header, table)
+        _refuse_other_boxes(header, table)
         self._has_box = {"x", "y"} <= set(header)
         if self._has_box and (lacking := [column for column in BOX if column not in header]):
             raise SeqferError(f"{table} has the columns x and y but no '{lacking[0]}': a box needs {', '.join(BOX)}")
@@ -83,8 +78,7 @@ class _Reader:
         self._soft = {column: _spelled(name, self._labels) for column, name in soft.items()}
         if len(set(self._soft.values())) < len(soft):
             raise SeqferError(f"{table} has two soft_ columns for one class")
-        numeric = (*_TIMES, *BOX, *soft)
-        self._comma = shows_decimal_comma(cells.get(column, "") for cells in rows for column in numeric)
+        self._times = TimeColumns(rows, table, (*BOX, *soft))
         self._file, self._duration = cache(self._locate), cache(lambda file: Video(file).duration or math.inf)
 
     def sample(self, row: int, cells: Cells) -> Sample:
@@ -116,7 +110,7 @@ class _Reader:
         return self._files.setdefault(file.resolve(), file)
 
     def _stretch(self, file: Path, cells: Cells) -> tuple[float, float] | None:
-        start, end = _cell(cells, "start", self._seconds, 0.0), _cell(cells, "end", self._seconds, math.inf)
+        start, end = self._times.stretch(cells)
         if end < start:
             raise SeqferError(f"it ends at {end:g} s, before its start at {start:g} s")
         if file.suffix.lower() in IMAGE_SUFFIXES:
@@ -128,7 +122,8 @@ class _Reader:
         duration = self._duration(file)
         if start > duration or duration + _MOST_OVERSHOOT < end < math.inf:
             column, time = ("start", start) if start > duration else ("end", end)
-            raise SeqferError(f"{column}: '{cells[column]}' is {time:g} s, but {file} lasts {duration:.1f} s")
+            given = self._times.text(cells, column) or self._times.text(cells, "duration")
+            raise SeqferError(f"{column}: '{given}' is {time:g} s, but {file} lasts {duration:.1f} s")
         return start, end
 
     def _box(self, cells: Cells) -> Box | None:
@@ -141,11 +136,8 @@ class _Reader:
             raise SeqferError(f"x {x:g}, y {y:g}, width {width:g} and height {height:g} are not a face's box in pixels")
         return x, y, width, height
 
-    def _seconds(self, text: str) -> float:
-        return seconds(text, self._comma)
-
     def _number(self, text: str) -> float:
-        return number(text, self._comma)
+        return number(text, self._times.decimal_comma)
 
     def _weight(self, text: str) -> float:
         if (weight := self._number(text)) < 0:
@@ -153,16 +145,13 @@ class _Reader:
         return weight
 
 
-def _refuse_stand_ins(header: Sequence[str], table: Path) -> None:
-    names = {name.lower(): name for name in header}
-    found = [(name, column) for column, alike in _STAND_INS.items() for name in names if re.fullmatch(alike, name)]
-    found += [(pair[1], column) for pair, column in _STAND_IN_PAIRS.items() if set(pair) <= set(names)]
-    for name, column in found:
-        if column not in header:
-            wanted = "start and end in seconds" if column in _TIMES else "x, y, width and height in pixels"
+def _refuse_other_boxes(header: Sequence[str], table: Path) -> None:
+    has_left = "left" in map(str.lower, header)
+    for name in header if "x" not in header else ():
+        if _OTHER_BOX.fullmatch(name) or (has_left and name.lower() == "top"):
             raise SeqferError(
-                f"{table} has the column '{names[name]}' but no '{column}': give {wanted}, or add an empty column "
-                f"'{column}'"
+                f"{table} has the column '{name}' but no 'x': give x, y, width and height in pixels, or add an empty "
+                "column 'x'"
             )
 
 

@@ -3,16 +3,13 @@
 import math
 import re
 import unicodedata
-from collections.abc import Iterable, Sequence
-from pathlib import Path
+from collections.abc import Iterable
 
 from seqfer.support.errors import SeqferError
 
 _CLOCK = re.compile(
     r"(?:(?:([0-9]+):)?([0-9]+):(?=[0-5][0-9](?![0-9])))?([0-9]+(?:[.,][0-9]*)?(?:[eE][+-]?[0-9]{1,2})?|[.,][0-9]+) ?s?"
 )
-_OTHER_NAMES = {"start": "start|begin|onset", "end": "end|stop|finish|offset"}
-_UNIT = r"([\W_]*time)?([\W_]*(s|secs?|seconds|m+:ss))?\W*"
 _NUMBER = re.compile(r"([+-]?(?:[0-9]+(?:[.,][0-9]*)?|[.,][0-9]+)(?:[eE][+-]?[0-9]+)?) ?(%?)")
 _THOUSANDS_OR_DECIMALS = re.compile("[+-]?[1-9][0-9]{0,2},[0-9]{3}")
 
@@ -37,16 +34,6 @@ def seconds(text: str, decimal_comma: bool = False) -> float:
 def shows_decimal_comma(cells: Iterable[str]) -> bool:
     """Whether a table's numeric cells include one such as 0,5, whose comma cannot be marking thousands."""
     return any(re.fullmatch("-?[0-9:]*,[0-9]+", cell) and not _THOUSANDS_OR_DECIMALS.fullmatch(cell) for cell in cells)
-
-
-def require_time_columns(header: Sequence[str], sheet: Path) -> None:
-    """A stretch whose `Stop` was passed over would run to the video's end."""
-    for column, names in _OTHER_NAMES.items():
-        alike = [name for name in header if re.fullmatch(f"({names}){_UNIT}", name, re.IGNORECASE)]
-        if alike and column not in header:
-            raise SeqferError(
-                f"{sheet} has the column '{alike[0]}' but no '{column}': rename it, or add an empty column '{column}'"
-            )
 
 
 def _require_one_reading(text: str, decimal_comma: bool) -> None:

@@ -8,8 +8,8 @@ import re
 import warnings
 import zipfile
 from collections import Counter
-from collections.abc import Iterator, Sequence
-from itertools import islice, zip_longest
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from itertools import chain, islice, zip_longest
 from pathlib import Path
 from typing import Any
 
@@ -18,11 +18,18 @@ from seqfer.support.errors import SeqferError, not_a
 MOST_BYTES = 64 * 2**20
 _SEPARATORS = ",;\t|"
 _END = "\uffff"  # put after the text, where only a quotation that never closes can take it into a cell
+_MOST_TITLE_ROWS = 50
+_MOST_MISTAKES_SHOWN = 50
 
 Rows = Iterator[tuple[int, list[str]]]
+Sheet = list[tuple[int, dict[str, str]]]
 
 
-def read_sheet(path: Path, required: Sequence[str], optional: Sequence[str] = ()) -> list[tuple[int, dict[str, str]]]:
+class NoHeader(SeqferError):
+    """The file may be a table of another kind."""
+
+
+def read_sheet(path: Path, required: Sequence[str], optional: Sequence[str] = ()) -> Sheet:
     """Each row below the header that names the `required` columns, with its number as a spreadsheet shows it.
 
     The required and optional columns' keys are in lower case, and the others' as they were written.
@@ -34,22 +41,45 @@ def read_sheet(path: Path, required: Sequence[str], optional: Sequence[str] = ()
     if path.suffix.lower() in (".xls", ".ods", ".numbers"):
         raise SeqferError(f"{path} cannot be read: save it as xlsx or CSV")
     known = {*required, *optional}
-    for rows in _worksheets(path) if path.suffix.lower() in (".xlsx", ".xlsm") else _readings(path, known):
-        for _, cells in rows:
-            header = _header(cells, known)
-            if set(required) <= set(header):
-                return _below(header, rows, path)
-    raise SeqferError(f"{path} has no header row with the column{'s' * (len(required) > 1)} {', '.join(required)}")
+
+    def merit(cells: list[str]) -> tuple[int, int]:
+        """A title may read `Video` too, but the header has more of the known columns, or else more columns."""
+        header = set(_header(cells, known))
+        return (len(header & known), len(header - {""})) if header >= set(required) else (0, 0)
+
+    for rows in _worksheets(path) if path.suffix.lower() in (".xlsx", ".xlsm") else _readings(path, merit):
+        for first in rows:
+            if any(merit(first[1])):
+                top = [first, *islice(rows, _MOST_TITLE_ROWS)]
+                best = max(
+                    range(len(top)), key=lambda index: merit(top[index][1])[: 2 if merit(first[1])[1] == 1 else 1]
+                )
+                return _below(_header(top[best][1], known), chain(top[best + 1 :], rows), path)
+    raise NoHeader(f"{path} has no header row with the column{'s' * (len(required) > 1)} {', '.join(required)}")
+
+
+def require_no_mistakes(mistakes: Iterable[tuple[int, str]], sheet: Path | str) -> None:
+    """Lists them by row, in one error."""
+    raise_listed([f"{sheet}, row {number}: {text}" for number, text in sorted(mistakes, key=lambda each: each[0])])
+
+
+def raise_listed(lines: list[str]) -> None:
+    if lines:
+        more = [f"and {len(lines) - _MOST_MISTAKES_SHOWN} more"] * (len(lines) > _MOST_MISTAKES_SHOWN)
+        raise SeqferError("\n".join(lines[:_MOST_MISTAKES_SHOWN] + more))
 
 
 def _header(cells: list[str], known: set[str]) -> list[str]:
-    return [name if (name := " ".join(cell.lower().split())) in known else cell for cell in cells]
+    names = [" ".join(cell.lower().split()) for cell in cells]
+    names = [name if name in known else re.sub("[ -]", "_", name) for name in names]
+    return [name if name in known else cell for name, cell in zip(names, cells, strict=True)]
 
 
-def _below(header: list[str], rows: Rows, path: Path) -> list[tuple[int, dict[str, str]]]:
+def _below(header: list[str], rows: Rows, path: Path) -> Sheet:
     if twice := [name for name, count in Counter(header).items() if name and count > 1]:
         raise SeqferError(f"{path} has two columns called '{twice[0]}'")
-    filled = [(number, cells) for number, cells in rows if any(cells) and cells != header]
+    repeated = [name.lower() for name in header]
+    filled = [(number, cells) for number, cells in rows if any(cells) and [*map(str.lower, cells)] != repeated]
     for number, cells in filled:
         if cells[-1].endswith(_END):
             raise SeqferError(f"{path}, row {number}: a quotation mark is never closed")
@@ -63,8 +93,8 @@ def _below(header: list[str], rows: Rows, path: Path) -> list[tuple[int, dict[st
     ]
 
 
-def _readings(path: Path, known: set[str]) -> Iterator[Rows]:
-    """The file's rows under each separator, starting with the one that shows most of the known columns."""
+def _readings(path: Path, merit: Callable[[list[str]], tuple[int, int]]) -> Iterator[Rows]:
+    """The file's rows under each separator, starting with the one that shows the best header."""
     data = path.read_bytes()
     try:
         text = data.decode(json.detect_encoding(data))  # UTF-8, or what a byte-order mark declares
@@ -82,10 +112,10 @@ def _readings(path: Path, known: set[str]) -> Iterator[Rows]:
         except csv.Error:  # a cell of over 128 kB
             yield number + 1, [_END]
 
-    def merit(separator: str) -> int:
-        return max((len(known & {*_header(cells, known)}) for _, cells in islice(rows(separator), 50)), default=0)
+    def best_merit(separator: str) -> tuple[int, int]:
+        return max((merit(cells) for _, cells in islice(rows(separator), _MOST_TITLE_ROWS)), default=(0, 0))
 
-    return map(rows, sorted(_SEPARATORS, key=merit, reverse=True))
+    return map(rows, sorted(_SEPARATORS, key=best_merit, reverse=True))
 
 
 def _worksheets(path: Path) -> list[Rows]:
