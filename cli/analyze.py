@@ -9,7 +9,7 @@ import seqfer
 from seqfer.support.errors import require_choice
 
 from .analyze_messages import print_study, print_video, warn_about
-from .options import Jobs, Landmarker, ModelFile, Quiet, Scheduler
+from .options import Jobs, Landmarker, ModelFile, Quiet, Scheduler, StudySheet
 from .terminal import progress_bar, warn
 
 _EXPORTS = ("elan", "boris", "parquet", "landmarks")
@@ -27,9 +27,8 @@ def analyze(
         typer.Option(metavar="START:END|FILE", help="A neutral stretch in seconds, or a file from `seqfer calibrate`."),
     ] = None,
     landmarker: Landmarker = "litert",
-    study: Annotated[
-        Path | None, typer.Option(metavar="TABLE", help="A CSV or xlsx sheet of videos, participants and segments.")
-    ] = None,
+    gaze: Annotated[bool, typer.Option("--gaze", help="Also measure where the eyes look.")] = False,
+    study: StudySheet = None,
     report: Annotated[bool, typer.Option("--report", help="Also write a page to open in a browser.")] = False,
     overlay: Annotated[bool, typer.Option("--overlay", help="Also write the video with the results on it.")] = False,
     export: Annotated[
@@ -40,14 +39,14 @@ def analyze(
     jobs: Jobs = None,
     scheduler: Scheduler = None,
     force: Annotated[
-        bool, typer.Option("--force", help="Replace files that were edited, or are not this video's results.")
+        bool, typer.Option("--force", help="Replace files that were edited, or are another video's results.")
     ] = False,
     quiet: Quiet = False,
 ) -> None:
     """Write each video's timeline of expressions and its episodes.
 
-    A folder or several videos also get summary.csv and episodes.csv. Finished results are reused, so the same command
-    goes on where it stopped.
+    A folder or several videos are also summed up, as by `seqfer summarize`. Finished results are reused, so the same
+    command goes on where it stopped.
 
     \b
     Examples:
@@ -66,7 +65,7 @@ def analyze(
         require_choice("--export", name, _EXPORTS)
     formats = ["report"] * report + ["overlay"] * overlay + exports
     options: dict[str, Any] = {"model": model, "neutral": neutral, "landmarker": landmarker, "formats": formats}
-    options |= {"fps": fps, "force": force}
+    options |= {"fps": fps, "force": force, "gaze": gaze}
     try:
         from seqfer.study.finding import is_one_video
 
@@ -100,6 +99,6 @@ def _many(inputs: list[Path], output: Path, options: dict[str, Any], quiet: bool
     for problem in study.row_problems:
         warn(problem)
     if not quiet:
-        print_study(study)
+        print_study(study, options["formats"])
     if study.row_problems or any(outcome.problem for outcome in study.outcomes):
         raise typer.Exit(1)

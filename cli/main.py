@@ -8,6 +8,7 @@ from typing import Annotated
 import typer
 
 from seqfer.support.errors import SeqferError
+from seqfer.support.interrupts import ignore_repeated_ctrl_c
 
 from .analyze import analyze
 from .calibrate import calibrate
@@ -17,13 +18,19 @@ from .label import label
 from .live import live
 from .merge_labels import merge_labels
 from .methods import methods
+from .summarize import WithLists, summarize
 from .train import train
 
 _ROUNDS_TO_A_FULL_COLLECTION = 1000
 
-app = typer.Typer(no_args_is_help=True, pretty_exceptions_enable=False, rich_markup_mode=None)
-for command in (analyze, train, evaluate, methods, calibrate, live, label, merge_labels, info):
-    app.command()(command)
+app = typer.Typer(
+    no_args_is_help=True,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
+for command in (analyze, summarize, train, evaluate, methods, calibrate, live, label, merge_labels, info):
+    app.command(cls=WithLists if command is summarize else None)(command)
 
 
 def _print_version(asked: bool) -> None:
@@ -48,6 +55,7 @@ def _spare_the_libraries() -> None:
 
 
 def main() -> None:
+    ignore_repeated_ctrl_c()
     _spare_the_libraries()
     try:
         app()

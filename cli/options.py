@@ -6,7 +6,10 @@ from typing import Annotated
 import typer
 
 Quiet = Annotated[bool, typer.Option("--quiet", "-q", help="Print nothing but errors.")]
-ModelFile = Annotated[Path | None, typer.Option(metavar="FILE", help="A model from `seqfer train`.")]
+ModelFile = Annotated[Path | None, typer.Option(metavar="FILE|default", help="A model from `seqfer train`.")]
+StudySheet = Annotated[
+    Path | None, typer.Option(metavar="TABLE", help="A CSV or xlsx sheet of videos, participants and segments.")
+]
 Features = Annotated[
     str | None, typer.Option(metavar="both|motion|appearance", help="What the model sees; both by default.")
 ]

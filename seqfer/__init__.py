@@ -13,8 +13,9 @@ if TYPE_CHECKING:
     from seqfer.learning.evaluation.evaluate import evaluate
     from seqfer.learning.training import train
     from seqfer.model.model import Model, load_model
-    from seqfer.result import Result
+    from seqfer.result import Result, load_result
     from seqfer.study.run import analyze_study
+    from seqfer.study.summarizing import summarize
 
 __all__ = [
     "Analysis",
@@ -27,7 +28,9 @@ __all__ = [
     "evaluate",
     "label",
     "load_model",
+    "load_result",
     "merge_labels",
+    "summarize",
     "train",
 ]
 
@@ -42,7 +45,9 @@ _HOMES = {
     "evaluate": "learning.evaluation.evaluate",
     "label": "labelling.sitting",
     "load_model": "model.model",
+    "load_result": "result",
     "merge_labels": "labelling.merging",
+    "summarize": "study.summarizing",
     "train": "learning.training",
 }
 

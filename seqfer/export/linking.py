@@ -20,11 +20,13 @@ def link(target: Path, page: Path) -> str:
 
 
 def lead_in(footage: Footage | None) -> float:
-    """The seconds that a player shows at the first frame: more than 0 where the sound begins earlier."""
+    """The time that a player shows at the first frame: above 0 where the sound or an MP4's clock begins earlier."""
     if not isinstance(footage, Video) or not footage.path.is_file():
         return 0.0
     with open_container(footage.path) as (container, _):
-        return max(footage.start - (container.start_time or 0) / av.time_base, 0.0)
+        # Players count from the earliest timestamp, except in an MP4 or MOV, which says itself where 0 is.
+        origin = 0 if "mp4" in container.format.name.split(",") else container.start_time
+        return 0.0 if origin is None else max(footage.start - origin / av.time_base, 0.0)
 
 
 def for_xml(text: str) -> str:

@@ -6,7 +6,7 @@ import numpy as np
 
 from seqfer.results.data import ResultData
 
-TOKEN_COLUMNS = ("frame", "face", "x", "width")
+TOKEN_COLUMNS = ("frame", "face", "x", "y", "width")
 
 
 def faces_token(result: ResultData) -> str:

@@ -9,7 +9,8 @@ from pathlib import Path
 from seqfer.study.finding import names_for, stems_for
 from seqfer.study.job import Job, Outcome, files_for
 from seqfer.study.settings import Settings
-from seqfer.study.sheet import SheetRow
+from seqfer.study.sheet import SheetRow, rows_by_video
+from seqfer.study.summary import name_faces
 from seqfer.support.errors import SeqferError
 from seqfer.support.names import as_text
 from seqfer.support.progress import Progress, no_progress
@@ -22,15 +23,20 @@ def plan(
     rows: Sequence[SheetRow], roots: list[Path], output: Path, settings: Settings, workers: Workers
 ) -> dict[Path, Job]:
     """A job for each video, with its files at the same place in `output` as the video has below the `roots`."""
-    videos = list(dict.fromkeys(row.video for row in rows))
+    by_video = rows_by_video(rows)
+    videos = list(by_video)
     naming = {row.video: row for row in reversed(rows) if row.names_neutral}
     names = names_for(videos, roots)
     jobs = {}
     for video, name, stem in zip(videos, names, stems_for(videos, names, output), strict=True):
         own = replace(settings, neutral=naming[video].neutral or settings.neutral)
         if isinstance(own.neutral, Path):
-            own = replace(own, neutral=workers.path(own.neutral), neutral_of=naming[video].face or own.neutral_of)
-        jobs[video] = Job(as_text(name.as_posix()), workers.path(video), files_for(workers.path(stem)), own)
+            face = naming[video].face or own.neutral_of
+            own = replace(
+                own, neutral=workers.path(own.neutral), neutral_of=face[0] if isinstance(face, tuple) else face
+            )
+        namer = partial(name_faces, by_video[video]) if "participant" in naming[video].cells else None
+        jobs[video] = Job(as_text(name.as_posix()), workers.path(video), files_for(workers.path(stem)), own, namer)
     return jobs
 
 

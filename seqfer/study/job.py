@@ -1,28 +1,37 @@
 """One video's way to its files: reused if they are current, and otherwise analysed and written."""
 
 import hashlib
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from dataclasses import dataclass
-from functools import partial
+from functools import lru_cache, partial
 from pathlib import Path
 from typing import Any
 
-import pandas as pd
-
 from seqfer.export.formats import FORMATS
+from seqfer.export.linking import lead_in
+from seqfer.results.data import ResultData
+from seqfer.results.saved import RUN_SUFFIX, RUN_VERSION, TABLES
 from seqfer.study.bundle import Bundle
+from seqfer.study.naming import NAMED_FORMATS, names_in, with_names
 from seqfer.study.settings import Settings
 from seqfer.support.errors import SeqferError, not_a
 from seqfer.support.fingerprint import code_fingerprint
 from seqfer.support.paths import location_of
 from seqfer.support.progress import Progress, no_progress
-from seqfer.support.sheets.writing import as_written, write_csv
-from seqfer.support.writing import sha256_of
+from seqfer.support.sheets.writing import write_csv
+from seqfer.support.writing import sha256_of, written_whole
 from seqfer.video.listing import images_in
 from seqfer.video.stills import open_footage
 
-_TABLES = ("timeline", "episodes")
-_CLASS_COLUMNS = ("expression", "hmm", "knn", "svm")
+_SETTING_NAMES = {
+    "code": "another release of seqfer",
+    "model": "another model",
+    "neutral": "another neutral face",
+    "neutral_of": "the neutral file on another face",
+    "landmarker": "another landmarker",
+    "fps": "another frame rate",
+    "gaze": "another choice of --gaze",
+}
 
 
 @dataclass(frozen=True)
@@ -35,12 +44,26 @@ class Outcome:
     reused: bool = False
     damage: tuple[str, ...] = ()
     """Where the file was found broken. The results hold all that could be decoded."""
+    replaced: str | None = None
+    """Which earlier results gave way, such as "results made with another model"."""
+    formats: tuple[str, ...] = ()
+    """Those that were written or reused: the ones asked for now, and earlier ones that had to be made again."""
 
 
 def files_for(stem: Path) -> Bundle:
-    suffixes = {name: f"{name}.csv" for name in _TABLES} | {name: each.suffix for name, each in FORMATS.items()}
+    suffixes = {name: f"{name}.csv" for name in TABLES} | {name: each.suffix for name, each in FORMATS.items()}
     members = {name: stem.with_name(f"{stem.name}.{suffix}") for name, suffix in suffixes.items()}
-    return Bundle("run", stem.with_name(f"{stem.name}.run.json"), members)
+    return Bundle("run", RUN_VERSION, stem.with_name(stem.name + RUN_SUFFIX), members)
+
+
+def rename_faces(run_file: Path, names: dict[int, str]) -> None:
+    """In the video's report and ELAN file, unless someone has edited them."""
+    files = files_for(run_file.with_name(run_file.name.removesuffix(RUN_SUFFIX)))
+    for format in set(NAMED_FORMATS).intersection(files.present()):
+        data = files.members[format].read_bytes()
+        if (renamed := with_names(format, data, names)) != data and files.is_intact(format):
+            with written_whole(files.members[format]) as scratch:
+                scratch.write_bytes(renamed)
 
 
 @dataclass(frozen=True)
@@ -50,17 +73,21 @@ class Job:
     video: Path
     files: Bundle
     settings: Settings
-
-    @property
-    def wanted(self) -> list[str]:
-        return [*_TABLES, *self.settings.formats]
+    name_faces: Callable[[ResultData], dict[int, str]] | None = None
+    """Gives the participants' names by face."""
 
     def reuse(self) -> Outcome | None:
         """None if there is work to do. Raises SeqferError if that work would have to replace what it may not."""
-        record, kept = self._earlier()
-        if record and self._is_current(record) and all(self.files.is_intact(record, name) for name in self.wanted):
-            return Outcome(self.name, reused=True, damage=tuple(record["input"]["damage"]))
-        self.files.require_replaceable(self.wanted, self.settings.force, kept)
+        record, formats, kept = self._earlier()
+        if (
+            record
+            and self._is_current(record)
+            and all(name in kept or self.files.is_intact(name) for name in (*TABLES, *formats))
+        ):
+            return Outcome(
+                self.name, reused=True, damage=tuple(record["input"]["damage"]), formats=self.settings.formats
+            )
+        self.files.require_replaceable([*TABLES, *formats], self.settings.force, kept)
         return None
 
     def run(self, progress: Progress = no_progress) -> Outcome:
@@ -71,75 +98,75 @@ class Job:
         if not self.files.record.parent.is_dir():
             raise SeqferError(f"the output folder {self.files.record.parent} is not there for the worker")
         # Taken first, so that a file which is still growing does not pass for finished next time.
-        source = {"location": self._location(), "stamp": self._stamp(), "sha256": self._sha256()}
-        made_with = self._made_with()
+        source: dict[str, Any] = {"location": self._location(), "stamp": self._stamp(), "sha256": self._sha256()}
+        made_with = self.made_with()
+        earlier, formats, kept = self._earlier()
+        exporters = {name: FORMATS[name].writer() for name in formats}
         result = analyze(
             self.video,
             model=settings.model(),
             neutral=settings.neutral,
             neutral_of=settings.neutral_of,
             landmarker=settings.landmarker,
-            keep_landmarks=any(FORMATS[name].needs_landmarks for name in settings.formats),
-            keep_pictures="report" in settings.formats,
+            gaze=settings.gaze,
+            keep_landmarks=any(FORMATS[name].needs_landmarks for name in formats),
+            keep_pictures="report" in formats,
             fps=settings.fps,
             progress=progress,
         )
         progress(f"Writing the results of {self.video.name}", 0, None)
+        source["lead_in"] = round(lead_in(result.footage), 6)
+        # Files that stay were written with the earlier names, and are recognised by them.
+        names = names_in(earlier) if earlier and kept else self.name_faces(result) if self.name_faces else {}
+        for face in result.run["faces"]:
+            face |= {"name": names[face["face"]]} if face["face"] in names else {}
         writers: dict[str, Callable[[Path], object]] = {
-            **{name: partial(write_csv, getattr(result, name)) for name in _TABLES},
-            **{name: partial(FORMATS[name].writer(), result) for name in settings.formats},
+            **{name: partial(write_csv, getattr(result, name)) for name in TABLES},
+            **{name: partial(write, result) for name, write in exporters.items()},
         }
-        _, kept = self._earlier()
-
-        def check() -> None:
-            self.files.require_replaceable(self.wanted, settings.force, self._earlier()[1])
-
-        self.files.write(result.run | {"source": source, "made_with": made_with}, writers, kept, check)
-        return Outcome(self.name, damage=tuple(result.run["input"]["damage"]))
-
-    def record(self) -> dict[str, Any]:
-        if not (record := self.files.read()):
-            raise SeqferError(f"{self.files.record} was changed or removed during the run")
-        return record
-
-    def table(self, name: str, columns: Iterable[str] | None = None) -> pd.DataFrame:
-        """The timeline or the episodes, as they were written."""
-        table = pd.read_csv(
-            self.files.members[name],
-            usecols=columns and list(columns),
-            dtype=dict.fromkeys((*_CLASS_COLUMNS, "status", "decided_by"), object),
-            keep_default_na=False,  # a user's class may be called None
-            na_values=[""],
+        check = partial(self.files.require_replaceable, writers, settings.force, kept)
+        sets = {each.name: each.credit for each in settings.model().trained_on}
+        training = {"default": settings.model_file is None, "sets": sets}
+        self.files.write(
+            result.run | {"source": source, "made_with": made_with, "training": training}, writers, kept, check
         )
-        guarded = {as_written(each): each for each in self.settings.model().classes if as_written(each) != each}
-        return table.replace(guarded) if guarded else table
+        replaced = earlier and _what_gave_way(earlier, source, made_with)
+        return Outcome(self.name, None, False, tuple(result.run["input"]["damage"]), replaced or None, formats)
 
-    def _earlier(self) -> tuple[dict[str, Any] | None, dict[str, str]]:
-        """The record of this video's earlier results, and the hashes of the files in it that may stay."""
-        if not (record := self.files.read()):
-            return None, {}
-        location = record["source"]["location"]
-        moved = not (self.files.record.parent.resolve() / location).exists() and self._is_same_input(record)
-        if location != self._location() and not moved:
-            if self.settings.force:
-                return None, {}
+    def made_with(self) -> dict[str, object]:
+        return {"code": code_fingerprint(), **self.settings.fingerprint()}
+
+    def _earlier(self) -> tuple[dict[str, Any] | None, tuple[str, ...], dict[str, str]]:
+        """The record of earlier results, the formats to write, and the hashes of the files that stay as they are."""
+        record, asked, kept = self.files.read(), self.settings.formats, {}
+        present = [name for name in self.files.present() if name in FORMATS]
+        if record and not self.settings.force:
+            self._require_same_video(record)
+        if record and self._is_current(record):
+            # An ELAN file is there to be edited, and `summarize` reads corrections from it.
+            edited = "elan" in present and not self.settings.force and not self.files.is_intact("elan")
+            kept = {name: record["files"][name] for name in present if name not in asked or (edited and name == "elan")}
+        return record, tuple(name for name in dict.fromkeys([*asked, *present]) if name not in kept), kept
+
+    def _require_same_video(self, record: dict[str, Any]) -> None:
+        location, same = record["source"]["location"], self._is_same_input(record)
+        if location == self._location():
+            whose = None if same else "holds the results of a different video that had the same name and place"
+        else:
+            moved = same and not (self.files.record.parent.resolve() / location).exists()
+            whose = None if moved else f"belongs to another video, {record['input']['path']}"
+        if whose:
             raise SeqferError(
-                f"{self.files.record} belongs to another video, {record['input']['path']}: "
-                "choose another output folder, or use --force to lose those results"
+                f"{self.files.record} {whose}: choose another output folder, or use --force to lose those results"
             )
-        spare = record["files"].keys() - self.wanted
-        return record, {name: record["files"][name] for name in sorted(spare) if self._is_current(record)}
 
     def _is_current(self, record: dict[str, Any]) -> bool:
         # Reports and exports link to the video, so they are made again once it has moved.
         linked = not self.settings.formats or record["source"]["location"] == self._location()
-        return linked and record["made_with"] == self._made_with() and self._is_same_input(record)
+        return linked and record["made_with"] == self.made_with() and self._is_same_input(record)
 
     def _is_same_input(self, record: dict[str, Any]) -> bool:
         return record["source"]["stamp"] == self._stamp() or record["source"]["sha256"] == self._sha256()
-
-    def _made_with(self) -> dict[str, object]:
-        return {"code": code_fingerprint(), **self.settings.fingerprint()}
 
     def _location(self) -> str:
         return location_of(self.video, self.files.record.parent)
@@ -151,8 +178,7 @@ class Job:
         return hashlib.sha256(ascii(facts).encode()).hexdigest()[:16]
 
     def _sha256(self) -> str:
-        digests = [sha256_of(file) for file in self._inputs()]
-        return digests[0] if len(digests) == 1 else hashlib.sha256("".join(digests).encode()).hexdigest()
+        return _contents_hash(tuple(self._inputs()), self._stamp())
 
     def _inputs(self) -> list[Path]:
         if self.video.is_dir():
@@ -160,3 +186,17 @@ class Job:
         if not self.video.is_file():
             raise not_a("file", self.video)
         return [self.video]
+
+
+@lru_cache(maxsize=1)
+def _contents_hash(files: tuple[Path, ...], stamp: str) -> str:
+    """The stamp is only the cache's key."""
+    digests = [sha256_of(file) for file in files]
+    return digests[0] if len(digests) == 1 else hashlib.sha256("".join(digests).encode()).hexdigest()
+
+
+def _what_gave_way(earlier: dict[str, Any], source: dict[str, Any], made_with: dict[str, object]) -> str | None:
+    if earlier["source"]["sha256"] != source["sha256"]:
+        return "the results of a different video"
+    changed = [key for key, value in made_with.items() if (earlier["made_with"].get(key) or None) != (value or None)]
+    return f"results made with {' and '.join(_SETTING_NAMES[key] for key in changed)}" if changed else None

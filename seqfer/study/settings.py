@@ -7,7 +7,7 @@ from pathlib import Path
 
 from seqfer.export.formats import FORMATS
 from seqfer.features.neutral_face import NeutralFace, Span, named_neutral
-from seqfer.model.model import Model, load_model
+from seqfer.model.model import Model, is_default, load_model
 from seqfer.support.errors import SeqferError, require_choice
 from seqfer.support.paths import AnyPath
 from seqfer.support.workers import Workers
@@ -25,6 +25,7 @@ class Settings:
     fps: float | None
     formats: tuple[str, ...]
     force: bool
+    gaze: bool = False
     neutral_of: int | str = "largest"
 
     def model(self) -> Model:
@@ -42,6 +43,7 @@ class Settings:
             "neutral_of": self.neutral_of,
             "landmarker": self.landmarker,
             "fps": self.fps,
+            "gaze": self.gaze,
         }
 
 
@@ -54,6 +56,7 @@ def checked_settings(
     formats: Iterable[str] = (),
     fps: float | None = None,
     force: bool = False,
+    gaze: bool = False,
 ) -> Settings:
     from seqfer.face.tracker import Tracker
 
@@ -65,10 +68,10 @@ def checked_settings(
         raise SeqferError("workers read models and neutral faces from files: save it, and give the path")
     named = named_neutral(neutral)
     kept = workers.path(Path(str(neutral))) if isinstance(named, NeutralFace) else named and Span(*map(float, named))
-    file = None if model is None else workers.path(Path(model))
+    file = None if model is None or is_default(model) else workers.path(Path(model))
     sha256 = _loaded(file, sha256_of(file) if file and file.is_file() else "").sha256
     Tracker(landmarker)  # a wrong name or a missing extra shows here, not once for each video
-    return Settings(file, sha256, kept, landmarker, fps, formats, force)
+    return Settings(file, sha256, kept, landmarker, fps, formats, force, bool(gaze))
 
 
 @lru_cache(maxsize=2)

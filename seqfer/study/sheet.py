@@ -12,15 +12,16 @@ from typing import TypeVar
 
 from seqfer.face.choice import CHOICES
 from seqfer.features.neutral_face import NeutralFace, Span
+from seqfer.study.recording import FaceChoice
 from seqfer.study.settings import Neutral
 from seqfer.support.errors import SeqferError
 from seqfer.support.names import folded
 from seqfer.support.paths import normal
-from seqfer.support.sheets.cells import require_time_columns, seconds
-from seqfer.support.sheets.reading import read_sheet
+from seqfer.support.sheets.cells import seconds
+from seqfer.support.sheets.reading import Sheet, read_sheet
+from seqfer.support.sheets.times import TimeColumns
 
 COLUMNS = ("video", "participant", "neutral", "face", "segment", "start", "end")
-_MOST_MISTAKES_SHOWN = 50
 _Value = TypeVar("_Value")
 
 
@@ -30,7 +31,7 @@ class SheetRow:
 
     video: Path
     number: int = 0
-    face: int | str | None = None
+    face: FaceChoice = None
     start: float = 0.0
     end: float = math.inf
     neutral: Neutral = None
@@ -39,20 +40,37 @@ class SheetRow:
     """False where `neutral` comes from another row, which may mean another person."""
 
 
-def read_study(
-    sheet: Path, folders: Sequence[Path], found: Sequence[Path]
-) -> tuple[list[SheetRow], list[tuple[int, str]]]:
-    """The rows that could be read, and the mistakes by row. Videos are sought in the inputs and beside the sheet."""
-    rows: list[SheetRow] = []
-    mistakes: list[tuple[int, str]] = []
-    locate, check_neutral = _locator([*folders, sheet.parent], found), cache(NeutralFace.load)
+def read_table(sheet: Path) -> Sheet:
+    if not (table := read_sheet(sheet, COLUMNS[:1], COLUMNS[1:])):
+        raise SeqferError(f"{sheet} has no rows below its header")
+    return table
 
-    def neutral_of(text: str) -> Neutral:
+
+def read_study(
+    sheet: Path, table: Sheet, folders: Sequence[Path], found: Sequence[Path]
+) -> tuple[list[SheetRow], list[tuple[int, str]]]:
+    """As `sheet_rows`, for an analysis. Videos and neutral files are sought in the inputs and beside the sheet."""
+    check_neutral = cache(NeutralFace.load)
+
+    def neutral_of(text: str, decimal_comma: bool) -> Neutral:
         for path in (folder / text.replace("\\", "/") for folder in (sheet.parent, *folders)):
             if os.path.isfile(path):  # noqa: PTH113 (Path.is_file raises for a long name)
                 check_neutral(path)
                 return path
-        return stretch(text)
+        return stretch(text, decimal_comma)
+
+    return sheet_rows(sheet, table, _locator([*folders, sheet.parent], found), neutral_of)
+
+
+def sheet_rows(
+    sheet: Path,
+    table: Sheet,
+    locate: Callable[[str], Path],
+    neutral_of: Callable[[str, bool], Neutral] = lambda *_: None,
+) -> tuple[list[SheetRow], list[tuple[int, str]]]:
+    """The rows that could be read, and the mistakes by row."""
+    rows: list[SheetRow] = []
+    mistakes: list[tuple[int, str]] = []
 
     def cell(column: str, parse: Callable[[str], _Value], default: _Value) -> _Value:
         try:
@@ -61,21 +79,25 @@ def read_study(
             mistakes.append((number, f"{column}: {error}"))
             return default
 
-    table = read_sheet(sheet, COLUMNS[:1], COLUMNS[1:])
-    if not table:
-        raise SeqferError(f"{sheet} has no rows below its header")
-    if not {"segment", "start", "end"}.isdisjoint(header := list(table[0][1])):
-        require_time_columns(header, sheet)
+    times = TimeColumns([cells for _, cells in table], sheet)
     for number, cells in table:
         before = len(mistakes)
         if not cells["video"]:
             mistakes.append((number, "it names no video"))
         video, face, neutral = (
             cell("video", locate, Path()),
-            cell("face", _face, None),
-            cell("neutral", neutral_of, None),
+            cell("face", face_choice, None),
+            cell("neutral", lambda text: neutral_of(text, times.decimal_comma), None),
         )
-        start, end = cell("start", seconds, 0.0), cell("end", seconds, math.inf)
+        try:
+            start, end = times.stretch(cells)
+        except SeqferError as error:
+            mistakes.append((number, str(error)))
+            continue
+        # A duration beside both a start and an end is only carried along.
+        used = [name for role, name in times.names.items() if role != "duration" or len(times.names) < 3]
+        given = {role: times.text(cells, role) for role in ("start", "end") if times.names}
+        cells = {name: text for name, text in cells.items() if name not in used} | given
         if start >= end:
             mistakes.append((number, f"the segment ends at {end:g} s, which is not after its start at {start:g} s"))
         if len(mistakes) == before:
@@ -83,12 +105,19 @@ def read_study(
     return _reconciled(rows, mistakes), mistakes
 
 
-def stretch(text: str) -> Span:
+def rows_by_video(rows: Sequence[SheetRow]) -> dict[Path, list[SheetRow]]:
+    groups = defaultdict(list)
+    for row in rows:
+        groups[row.video].append(row)
+    return dict(groups)
+
+
+def stretch(text: str, decimal_comma: bool = False) -> Span:
     """START-END in any form of time, or START:END in seconds as on the command line."""
     if not re.fullmatch(r"[0-9.,:\s]*[:\-\u2013][0-9.,:\s]*", text):
         raise SeqferError(f"'{text}' is neither a file nor a stretch such as 0-3 or 1:30-1:35")
     if len(ends := re.split(r"\s*[-\u2013]\s*", text)) == 2:
-        return Span.of((seconds(ends[0]), seconds(ends[1])))
+        return Span.of((seconds(ends[0], decimal_comma), seconds(ends[1], decimal_comma)))
     if text.count(":") > 1:
         raise SeqferError(f"'{text}' is a time, not a stretch: write START-END, such as 0:00-0:03")
     return Span.of(text.replace(",", "."))
@@ -110,19 +139,18 @@ def past_the_end(rows: Sequence[SheetRow], durations: Mapping[Path, float]) -> l
     return mistakes
 
 
-def require_none(mistakes: Sequence[tuple[int, str]], sheet: Path) -> None:
-    if mistakes:
-        lines = [f"{sheet}, row {number}: {text}" for number, text in sorted(mistakes, key=lambda each: each[0])]
-        more = [f"and {len(lines) - _MOST_MISTAKES_SHOWN} more"] * (len(lines) > _MOST_MISTAKES_SHOWN)
-        raise SeqferError("\n".join(lines[:_MOST_MISTAKES_SHOWN] + more))
+def face_id(text: str) -> int | None:
+    return int(match[1]) if (match := re.fullmatch(r"0*([1-9][0-9]{0,8})(?:[.,]0{1,2})?", text.strip())) else None
 
 
-def _face(text: str) -> int | str:
-    if match := re.fullmatch(r"0*([1-9][0-9]{0,8})(?:[.,]0+)?", text):
-        return int(match[1])
-    if text.lower() not in CHOICES:
-        raise SeqferError(f"'{text}' is neither a face's id from 1 up nor one of {', '.join(CHOICES)}")
-    return text.lower()
+def face_choice(text: str) -> FaceChoice:
+    if text.lower() in CHOICES:
+        return text.lower()
+    found = [face_id(part) for part in text.split("+")]
+    if None in found:
+        raise SeqferError(f"'{text}' is not a face's id from 1 up, several as in 1+3, or one of {', '.join(CHOICES)}")
+    ids = tuple(sorted(set(filter(None, found))))
+    return ids if len(ids) > 1 else ids[0]
 
 
 def _locator(folders: Sequence[Path], found: Sequence[Path]) -> Callable[[str], Path]:

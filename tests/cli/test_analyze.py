@@ -126,4 +126,4 @@ def test_the_same_command_goes_on_after_a_stop(analyze, smiling_clip, interrupt)
     status, out, _ = analyze("v", "-o", "out", "--jobs", 1)
     assert status == 0
     assert f"Reused: {finished}." in out
-    assert len(list(Path("out").iterdir())) == 4 * 3 + 3
+    assert len(list(Path("out").iterdir())) == 4 * 3 + 7

@@ -3,6 +3,7 @@
 import json
 import sys
 from dataclasses import replace
+from pathlib import PureWindowsPath
 
 import numpy as np
 import pandas as pd
@@ -16,7 +17,9 @@ from speach import elan
 from video.encoding import encode, resized
 
 import seqfer
+from seqfer.export.elan import media_urls
 from seqfer.export.formats import FORMATS
+from seqfer.export.linking import lead_in
 from seqfer.video.reader import Video
 
 
@@ -47,7 +50,19 @@ def test_elan_links_to_the_video(result, sample, tmp_path):
     (video := tmp_path / "a & é.mp4").write_bytes(sample.read_bytes())
     (tmp_path / "out").mkdir()
     document = elan.read_eaf(replace(result, footage=Video(video)).write("elan", tmp_path / "out" / "a.eaf"))
-    assert (document.media_url, document.relative_media_url) == (f"file://{video}", "../a & é.mp4")
+    assert (document.media_url, document.relative_media_url) == (video.as_uri(), "../a & é.mp4")
+
+
+def test_elan_links_to_a_windows_share_by_a_valid_uri():
+    video = PureWindowsPath(r"\\host\lab\100% [a].mp4")
+    whole, second = media_urls(video, video.as_posix())
+    assert (whole, second) == ("file://host/lab/100%25%20%5Ba%5D.mp4", "file://host/lab/100%25 %5Ba%5D.mp4")
+
+
+@pytest.mark.parametrize(("suffix", "lead"), [("mp4", 2), ("mkv", 0)])
+def test_only_an_mp4s_first_timestamp_shows_in_the_player(sample_pictures, tmp_path, suffix, lead):
+    video = encode(tmp_path / f"late.{suffix}", resized(sample_pictures[:6], 64, 36), stamps=range(48, 54))
+    assert lead_in(Video(video)) == pytest.approx(lead)
 
 
 def test_annotations_follow_the_player_where_the_sound_starts_first(result, sample_pictures, tmp_path):

@@ -98,13 +98,14 @@ def test_an_interrupted_run_leaves_no_outdated_summary(put):
     assert sum(each.reused for each in analyze_study(videos, output="out", neutral="0:0.5").outcomes) == 1
 
 
-def test_the_index_links_the_reports_and_goes_with_them(put):
+def test_the_index_links_the_reports_and_they_are_made_again(put):
     put("smile", "v/a/x.mp4")
     analyze_study("v", output="out", formats=["report"])
     analyze_study("v", output="out")
     assert "a/x.report.html" in Path("out/index.html").read_text(encoding="utf-8")
     analyze_study("v", output="out", neutral="0:0.5")
-    assert not list(Path("out").rglob("*.html"))
+    assert "a/x.report.html" in Path("out/index.html").read_text(encoding="utf-8")
+    assert Path("out/a/x.report.html").exists()
 
 
 def test_a_sheet_gives_a_row_for_each_participant_and_segment(put):
@@ -133,6 +134,7 @@ def test_a_sheet_gives_a_row_for_each_participant_and_segment(put):
     ]
     assert study.row_problems == ["row 5, smile.mp4: the video has no face '2'"]
     assert study.left_out == [Path("v/unnamed.mp4")]
+    assert seqfer.load_result("out/smile.run.json").run["faces"][0]["name"] == "P2"
     assert '"neutral": "stretch"' in Path("out/smile.run.json").read_text()
 
 

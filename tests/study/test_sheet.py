@@ -1,19 +1,14 @@
 import pytest
 
-from seqfer import SeqferError
-from seqfer.study.sheet import read_study, stretch
+from seqfer.study.sheet import read_study, read_table, stretch
 
 
-@pytest.mark.parametrize(
-    ("header", "meant"), [("start,Stop", "end"), ("segment,Start time (s)", "start"), ("end,onset_sec", "start")]
-)
-def test_a_time_under_another_name_is_not_silently_ignored(tmp_path, header, meant):
+@pytest.mark.parametrize("title", ["", "Video\n", "Video;;\n\n"])
+def test_times_under_other_names_are_used_and_not_carried(tmp_path, title):
     (tmp_path / "x.mp4").touch()
-    (path := tmp_path / "sheet.csv").write_text(f"video,{header}\nx.mp4,1,2")
-    with pytest.raises(SeqferError, match=f"but no '{meant}': rename it"):
-        read_study(path, [], [])
-    path.write_text(f"video,{header},{meant}\nx.mp4,1,2,")
-    assert read_study(path, [], [])[1] == []
+    (path := tmp_path / "sheet.csv").write_text(f"{title}video;onset;duration\nx.mp4;9,5;9,593")
+    [row], mistakes = read_study(path, read_table(path), [], [])
+    assert (row.start, row.end, list(row.cells), mistakes) == (9.5, 19.093, ["video", "start", "end"], [])
 
 
 def test_stretches():

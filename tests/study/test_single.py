@@ -1,7 +1,6 @@
 """Reuse, and what may and may not be replaced."""
 
 import errno
-import itertools
 import json
 import os
 import shutil
@@ -9,7 +8,8 @@ from pathlib import Path
 
 import pytest
 
-from seqfer import SeqferError
+from seqfer import SeqferError, analyze_study
+from seqfer.study.locks import locked
 from seqfer.study.settings import checked_settings
 from seqfer.study.single import analyze_single
 from seqfer.support.workers import Workers
@@ -29,13 +29,23 @@ def test_results_are_reused_until_the_input_or_a_setting_changes(put):
     video = put("smile", "x.mp4")
     assert not run(video).reused
     assert list(contents()) == PLAIN
-    assert json.loads(contents()["x.run.json"])["version"] == 1
+    assert json.loads(contents()["x.run.json"])["version"] == 2
     video.touch()
     assert run(video).reused
     assert not run(video, neutral="0:0.5").reused
     assert run(video, neutral=(0, 0.5)).reused
+    assert run(video, gaze=True, neutral="0:0.5").replaced == "results made with another choice of --gaze"
+
+
+def test_the_results_of_a_video_that_was_overwritten_stay_until_forced(put):
+    run(video := put("smile", "x.mp4"), formats=["report"])
+    before = contents()
     put("other", "x.mp4")
-    assert not run(video, neutral="0:0.5").reused
+    with pytest.raises(SeqferError, match=r"different video.*--force"):
+        run(video)
+    assert contents() == before
+    assert run(video, force=True).replaced == "the results of a different video"
+    assert contents()["x.report.html"] != before["x.report.html"]
 
 
 def test_other_contents_of_the_same_size_and_date_are_noticed(put):
@@ -44,7 +54,8 @@ def test_other_contents_of_the_same_size_and_date_are_noticed(put):
     stat = video.stat()
     video.write_bytes(video.read_bytes().replace(b"x264 - core", b"x264 - CORE"))
     os.utime(video, ns=(stat.st_atime_ns, stat.st_mtime_ns))
-    assert not run(video).reused
+    with pytest.raises(SeqferError, match="different video"):
+        run(video)
 
 
 def test_a_moved_video_keeps_its_results(put):
@@ -87,19 +98,22 @@ def test_another_videos_results_stay(put, clip, name):
     assert contents() == before
 
 
-def test_an_export_stays_while_it_is_current_and_goes_when_it_is_not(put):
+def test_an_export_stays_while_it_is_current_and_is_made_again_when_it_is_not(put):
     run(video := put("smile", "x.mp4"), formats=["elan"])
     assert run(video).reused
     assert not run(video, formats=["landmarks"]).reused
     assert run(video, formats=["elan", "landmarks"]).reused
-    run(video, neutral="0:0.5")
-    assert list(contents()) == PLAIN
+    Path("out/x.landmarks.csv").unlink()
+    outcome = run(video, neutral="0:0.5")
+    assert (outcome.replaced, outcome.formats) == ("results made with another neutral face", ("elan",))
+    assert list(contents()) == ["x.eaf", *PLAIN]
 
 
 def test_an_annotated_export_is_not_lost_to_new_settings(put):
     run(video := put("smile", "x.mp4"), formats=["elan"])
     Path("out/x.eaf").write_text("an afternoon's work")
     assert run(video).reused
+    assert run(video, formats=["elan"]).reused
     with pytest.raises(SeqferError, match=r"x\.eaf was edited"):
         run(video, neutral="0:0.5")
     assert contents()["x.eaf"] == b"an afternoon's work"
@@ -119,25 +133,51 @@ def test_a_full_disk_leaves_the_old_results_whole(put, monkeypatch):
     assert contents() == before
 
 
-def test_an_interruption_between_any_two_renames_needs_no_force(put, monkeypatch):
-    run(video := put("smile", "x.mp4"), "clean", neutral="0:0.5")
-    run(video, "old", formats=["elan"])
-    replace = Path.replace
-    for fatal in range(4):
-        shutil.copytree("old", output := f"out{fatal}")
-        calls = itertools.count()
+@pytest.mark.parametrize("name", [*PLAIN, "x.eaf"])
+def test_a_locked_file_is_named_and_nothing_is_lost(put, monkeypatch, name):
+    run(video := put("smile", "x.mp4"), formats=["elan"])
+    before, replace = contents(), Path.replace
 
-        def interrupted(source, target, fatal=fatal, calls=calls):
-            if next(calls) == fatal:
-                raise KeyboardInterrupt
-            return replace(source, target)
+    def as_windows_does(source, target):
+        if name in (source.name, target.name):
+            raise PermissionError(errno.EACCES, "in use by another process")
+        return replace(source, target)
 
-        with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
-            patch.setattr(Path, "replace", interrupted)
-            run(video, output, neutral="0:0.5")
-        assert "x.run.json" not in contents(output) or contents(output) == contents("old")
-        run(video, output, neutral="0:0.5")
-        assert contents(output) == contents("clean")
+    monkeypatch.setattr(Path, "replace", as_windows_does)
+    with pytest.raises(SeqferError, match=f"{name} cannot be replaced.*close it"):
+        run(video, neutral="0:0.5")
+    assert contents() == before
+
+
+def test_a_kill_between_any_two_renames_needs_no_force(put, monkeypatch):
+    run(video := put("smile", "x.mp4"), "old", formats=["elan"])
+    replace, copies = Path.replace, []
+
+    def watched(source, target):
+        copies.append(shutil.copytree("old", f"out{len(copies)}"))
+        return replace(source, target)
+
+    with monkeypatch.context() as patch:
+        patch.setattr(Path, "replace", watched)
+        run(video, "old", neutral="0:0.5")
+    assert len(copies) == 9
+    for output in copies:
+        run(video, output, neutral="0:0.5", formats=["elan"])
+        assert list(contents(output)) == ["x.eaf", *PLAIN]
+        assert contents(output)["x.run.json"].count(b"stretch") == 1
+
+
+def test_a_second_run_of_the_same_video_or_beside_a_study_is_refused(put, monkeypatch):
+    monkeypatch.setattr("seqfer.study.locks._WAIT_SECONDS", 0.01)
+    video, other = put("smile", "x.mp4"), put("other", "y.mp4")
+    with locked(Path("out/x.run.json")):
+        assert not run(other).problem
+        with pytest.raises(SeqferError, match="another seqfer run"):
+            run(video)
+        with pytest.raises(SeqferError, match="another seqfer run"):
+            analyze_study(video, other, output="out")
+    with locked(Path("out/study.json")), pytest.raises(SeqferError, match="another seqfer run"):
+        run(video)
 
 
 def test_an_unwritable_output_is_found_before_the_work(put, monkeypatch):

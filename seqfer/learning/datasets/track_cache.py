@@ -3,6 +3,7 @@
 import hashlib
 import os
 import sqlite3
+import time
 from contextlib import suppress
 from importlib.metadata import version
 from pathlib import Path
@@ -25,6 +26,7 @@ _COLUMNS = {
     "meshes": (np.uint8, (-1, MESH_POINTS, 2)),
 }
 _TRACKING_CODE = ("video/*.py", "face/*.py", "support/litert.py", "learning/datasets/track*.py")
+_UNUSED_DAYS = 30  # a cache that was opened more recently may be another installation's
 NO_FACE = "no face found"
 
 
@@ -36,13 +38,16 @@ class TrackCache:
     """A cache that cannot be read or written is an empty one."""
 
     def __init__(self) -> None:
-        file = cache_folder() / f"tracks-{_tracker_fingerprint()}.sqlite"
+        # Release 0.2.0 deletes every other cache that lies in the folder itself.
+        file = cache_folder() / "tracks" / f"tracks-{_tracker_fingerprint()}.sqlite"
         self._database = sqlite3.connect(":memory:")
         with suppress(OSError, sqlite3.Error):
             file.parent.mkdir(parents=True, exist_ok=True)
             file.touch(mode=0o600)  # it holds small pictures of faces
-            for outdated in set(file.parent.glob("tracks-*.sqlite")) - {file}:
-                outdated.unlink()
+            for other in [*cache_folder().glob("tracks-*.sqlite"), *file.parent.glob("tracks-*.sqlite")]:
+                with suppress(OSError):
+                    if other.stat().st_mtime < time.time() - _UNUSED_DAYS * 24 * 3600:
+                        other.unlink()
             self._database = sqlite3.connect(file, timeout=30)
             self._database.execute(f"CREATE TABLE IF NOT EXISTS tracks (key PRIMARY KEY, {', '.join(_COLUMNS)})")
 
