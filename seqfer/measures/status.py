@@ -5,29 +5,73 @@ from collections.abc import Mapping
 import numpy as np
 
 from seqfer.face.pose import Poses
-from seqfer.measures.declaration import FACE_PARTS, Observations, Quality, RawSignal
+from seqfer.face.track import Track
+from seqfer.features.channels import Signal
+from seqfer.measures.declaration import FACE_PARTS, Observations, Quality, RawSignal, TrackBatch
+from seqfer.measures.pictures import THUMBNAILS, pictures_among
+from seqfer.measures.visibility import OCCLUSION, PART_BOXES, occluded, shares_outside
+from seqfer.model.model import default_net
 
 STATUSES = ("ok", "no_face", "small", "turned", "covered", "cut_off", "picture")
 OK, NO_FACE, SMALL, TURNED, COVERED, CUT_OFF, PICTURE = range(len(STATUSES))
-STATUS_SIGNALS: tuple[RawSignal, ...] = ()
+STATUS_SIGNALS: tuple[RawSignal, ...] = (OCCLUSION, PART_BOXES, THUMBNAILS)
 
 _SMALLEST_EYE_DISTANCE = 18.0  # pixels between the outer corners: a face about 27 wide
-_MOST_YAW, _MOST_PITCH = 50.0, 40.0
-# Face Mesh is less sure of a covered face: in log-odds, than of any face, or than of this one at its best.
-_LEAST_PRESENCE, _MOST_PRESENCE_LOST = 4.0, 12.5
-# It is also less sure of a turned face or a small one: so much for each degree or pixel past these.
-_LOST_PER_UNIT, _EASY_YAW, _EASY_PITCH, _EASY_EYE_DISTANCE = 0.35, 20.0, 15.0, 32.0
+_MOST_YAW = 50.0  # degrees, at which the far eye goes behind the nose
+_MOST_PITCH = 40.0  # degrees, at which the brows or the nose begin to hide what is below them
+_MOST_OUTSIDE = 0.35  # of a part's width or height: a tight crop may still clip a corner or the lower lip
 
 
-def assess(faces: Mapping[int, Observations], size: tuple[int, int]) -> dict[int, Quality]:
-    """For all the faces of a video whose pictures have this width and height."""
-    statuses = {number: status_of(face.poses) for number, face in faces.items()}
-    return {number: Quality(each, np.tile((each == OK)[:, None], len(FACE_PARTS))) for number, each in statuses.items()}
+def assess(
+    faces: Mapping[int, Observations], size: tuple[int, int], living: set[int] | None = None
+) -> dict[int, Quality]:
+    """For all the faces of a video whose pictures have this width and height.
+
+    A stream passes the same `living` each time. It gathers the faces that were seen to change, which are then no
+    pictures however long they freeze.
+    """
+    qualities = {number: _quality(face, size) for number, face in faces.items()}
+    if len(faces) > 1 or living is not None:
+        clear = {number: ~np.isin(each.status, (COVERED, CUT_OFF)) for number, each in qualities.items()}
+        for number in pictures_among(faces, clear, set() if living is None else living):
+            qualities[number].status[:], qualities[number].readable[:] = PICTURE, False
+    return qualities
+
+
+def track_status(track: Track, size: tuple[int, int]) -> np.ndarray:
+    """(n,) indices into STATUSES, for a lone face's track that holds a keyframe."""
+    batch = TrackBatch(track, default_net())
+    signals = {
+        each.name: Signal(track.key_times if each.on_keyframes else track.times, each.extract(batch))
+        for each in (OCCLUSION, PART_BOXES)
+    }
+    return _quality(Observations(batch.poses, signals), size).status
 
 
 def people_spans(faces: Mapping[int, Observations], qualities: Mapping[int, Quality]) -> dict[int, np.ndarray]:
     """What `chosen_face` takes, for the faces that are not pictures."""
     return {key: face.poses.boxes[:, ::2] for key, face in faces.items() if (qualities[key].status != PICTURE).any()}
+
+
+def _quality(face: Observations, size: tuple[int, int]) -> Quality:
+    hidden, outside = occluded(face), shares_outside(face, size)
+    covered, cut = hidden[:, 0], outside[:, [FACE_PARTS.index("eyes"), FACE_PARTS.index("mouth")]].max(axis=1)
+    yaw, pitch, _ = np.abs(face.poses.angles.T)
+    doubts = {
+        SMALL: face.poses.eye_distances < _SMALLEST_EYE_DISTANCE,
+        TURNED: (yaw > _MOST_YAW) | (pitch > _MOST_PITCH),
+        CUT_OFF: (cut > _MOST_OUTSIDE) | (covered & (cut > 0)),  # to the net, the edge is one more covering
+        COVERED: covered,
+    }
+    status = np.select([*doubts.values()], [*doubts], OK)
+    unreadable = hidden[:, 1:] | (outside > _MOST_OUTSIDE) | (doubts[SMALL] | doubts[TURNED])[:, None]
+    return Quality(status, ~unreadable)
+
+
+# Face Mesh is less sure of a covered face: in log-odds, than of any face, or than of this one at its best.
+_LEAST_PRESENCE, _MOST_PRESENCE_LOST = 4.0, 12.5
+# It is also less sure of a turned face or a small one: so much for each degree or pixel past these.
+_LOST_PER_UNIT, _EASY_YAW, _EASY_PITCH, _EASY_EYE_DISTANCE = 0.35, 20.0, 15.0, 32.0
 
 
 def status_of(poses: Poses) -> np.ndarray:
