@@ -65,14 +65,14 @@ def _doubt(statuses: "pd.Series") -> str:
 
 def _print_replaced(outcomes: Sequence["Outcome"], asked: Sequence[str]) -> None:
     for what in dict.fromkeys(filter(None, (each.replaced for each in outcomes))):
-        say(printable(f"Replaced {what}: {_some([each.name for each in outcomes if each.replaced == what])}"))
+        say(printable(f"Replaced {what}: {some([each.name for each in outcomes if each.replaced == what])}"))
     if again := dict.fromkeys(name for each in outcomes for name in each.formats if name not in asked):
         say(f"Made again, as an earlier run asked for them: {', '.join(again)}")
 
 
-def _some(names: Sequence[object]) -> str:
-    more = f" and {len(names) - _MOST_NAMES_SHOWN:,} more" * (len(names) > _MOST_NAMES_SHOWN)
-    return ", ".join(map(str, names[:_MOST_NAMES_SHOWN])) + more
+def some(names: Sequence[object], most: int = _MOST_NAMES_SHOWN) -> str:
+    more = f" and {len(names) - most:,} more" * (len(names) > most)
+    return ", ".join(map(str, names[:most])) + more
 
 
 def print_study(study: "Study", formats: Sequence[str]) -> None:
@@ -81,7 +81,7 @@ def print_study(study: "Study", formats: Sequence[str]) -> None:
     say(f"Videos: {videos:,}. Analysed: {videos - reused - failed:,}. Reused: {reused:,}. Failed: {failed:,}.")
     _print_replaced(study.outcomes, formats)
     if study.left_out:
-        say(printable(f"Left out, as the sheet does not name them: {_some(study.left_out)}"))
+        say(printable(f"Left out, as the sheet does not name them: {some(study.left_out)}"))
     print_summary(study)
 
 

@@ -12,6 +12,7 @@ from seqfer.support.interrupts import ignore_repeated_ctrl_c
 
 from .analyze import analyze
 from .calibrate import calibrate
+from .compare import compare
 from .evaluate import evaluate
 from .info import info, installed_version
 from .label import label
@@ -29,7 +30,7 @@ app = typer.Typer(
     rich_markup_mode=None,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
-for command in (analyze, summarize, train, evaluate, methods, calibrate, live, label, merge_labels, info):
+for command in (analyze, summarize, compare, train, evaluate, methods, calibrate, live, label, merge_labels, info):
     app.command(cls=WithLists if command is summarize else None)(command)
 
 

@@ -14,6 +14,7 @@ if TYPE_CHECKING:
     from seqfer.learning.training import train
     from seqfer.model.model import Model, load_model
     from seqfer.result import Result, load_result
+    from seqfer.study.comparison import compare
     from seqfer.study.run import analyze_study
     from seqfer.study.summarizing import summarize
 
@@ -25,6 +26,7 @@ __all__ = [
     "analyze",
     "analyze_study",
     "calibrate",
+    "compare",
     "evaluate",
     "label",
     "load_model",
@@ -42,6 +44,7 @@ _HOMES = {
     "analyze": "analysis",
     "analyze_study": "study.run",
     "calibrate": "calibration",
+    "compare": "study.comparison",
     "evaluate": "learning.evaluation.evaluate",
     "label": "labelling.sitting",
     "load_model": "model.model",
