@@ -31,4 +31,4 @@ def opened(browser, address, width=1280, height=900):
         page.on("pageerror", lambda error: errors.append(error))
         page.goto(address if isinstance(address, str) else address.resolve().as_uri())
         yield page
-    assert not errors
+    assert not errors, errors

@@ -9,6 +9,7 @@ class Editor {
 
   constructor(corrections) {
     this.#corrections = corrections;
+    if (!faces.length) for (const tool of $(".tools").children) tool.disabled = true;
     $("#relabel").append(placeholder("Label as…"), ...labels.map(({ name }, at) => new Option(at < 9 ? `${name} (${at + 1})` : name, at)));
     $("#relabel").onchange = ({ target }) => {
       this.label(labels[target.value]);

@@ -98,7 +98,7 @@ const ACTIONS = [
   ...labels.slice(0, 9).map((label, at) => [null, [`${at + 1}`], () => editor.label(label)]),
   ["#delete", ["Delete", "Backspace"], () => editor.label(NEUTRAL)],
   ["#leave-out", ["x"], () => editor.leaveOut()],
-  ["#drop-face", ["Shift+x"], () => charts.face && editor.toggleDropped()],
+  ["#drop-face", ["Shift+x"], () => editor.toggleDropped()],
   ["#start-here", ["s"], () => editor.moveEdge(-1)],
   ["#end-here", ["e"], () => editor.moveEdge(1)],
   ["#mark", ["m"], () => (editor.markHere(), refresh())],

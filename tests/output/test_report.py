@@ -1,6 +1,7 @@
 """The report and the index, in real Chromium."""
 
 import re
+from base64 import b64decode
 from dataclasses import replace
 from io import BytesIO
 
@@ -104,9 +105,10 @@ def test_lanes_faces_keys_and_filters(browser, tmp_path):
             assert page.inner_text("#now-face").startswith(f"Face {episode.face}")
         page.keyboard.press("ArrowLeft")
         assert page.inner_text("[aria-current] .who") == "#2, face 2"
-        stage = pixels(page, "#stage")
+        drawn = page.evaluate("document.querySelector('#stage canvas').toDataURL()").partition(",")[2]
+        stage = np.array(Image.open(BytesIO(b64decode(drawn))))
         x, y = (result.landmarks[2].points[10] * len(stage) / 360).astype(int).T
-        assert np.median(stage[y, x].max(axis=1)) > 150, "the points"
+        assert np.median(stage[y, x].min(axis=1)) > 150, "the points"
 
         page.evaluate("window.setTimeout = () => {}")  # a busy browser lets keys overtake its timers
         page.get_by_role("button", name="SVM ruled").click()
@@ -164,7 +166,7 @@ def test_a_chosen_video_is_kept_in_step_and_checked(browser, tmp_path):
 
 def test_a_photo_and_a_video_without_faces_bear_every_key(browser, tmp_path):
     photo = measured(invented(["happiness"], frames=1, faces=1))
-    empty = replace(photo, timeline=photo.timeline.assign(face=pd.NA, status="no_face"), episodes=photo.episodes[:0])
+    empty = replace(photo, timeline=photo.timeline.assign(face=np.nan, status="no_face"), episodes=photo.episodes[:0])
     for result, reading in [(photo, "happiness"), (empty, "no face")]:
         with opened(browser, result.write("report", tmp_path / "a.html")) as page:
             expect(page.locator("#now-expression")).to_have_text(reading)
