@@ -2,69 +2,70 @@
 
 import math
 from functools import cache
+from typing import NamedTuple
 
 import numpy as np
 
 from seqfer.support.litert import LiteModel, resized
 from seqfer.support.paths import shipped
-from seqfer.video.picture import Picture, Region, blacken_outside
+from seqfer.video.picture import Picture, Region
 
-_LEAST_LOGIT = -0.85  # a score of 0.3: MediaPipe's 0.5 misses a fifth of small faces, and Face Mesh checks each find
 MESH_MARGIN = 1.5
 """Face Mesh expects a square this much larger than the face."""
-_CELL = 4  # pixels between the far detector's anchors
-_WINDOW_SIDES = (96, 128, 192)  # few, as each shape takes a copy of the model
+TILE_PIXELS = 64
+"""The full-range model is made for 192, where it overlooks most small faces that have others around them."""
+_LEAST_LOGIT = -1.0  # a score of 0.27, far below MediaPipe's 0.5, since every detection is verified
+_MOST_ROLL = 0.75  # radians: the models know no more, and give more only where they misplace the eyes
 
-Part = tuple[tuple[float, float], tuple[float, float]]
-"""From top to bottom and from left to right, in shares of a view's side."""
-ALL: Part = (0, 1), (0, 1)
+
+class Detection(NamedTuple):
+    region: Region
+    """What to give Face Mesh."""
+    logit: float
 
 
 class Detector:
-    def __init__(self, file: str, size: int, grids: list[tuple[int, int]]) -> None:
+    def __init__(self, content: bytes, size: int, grids: list[tuple[int, int]]) -> None:
         """`grids` gives, for each output layer, its cells a side and its anchors in each cell."""
-        self._content = shipped(file).read_bytes()
-        self._models = {(size, size): LiteModel(self._content)}
-        self._size = size
+        self._model, self._size = LiteModel(content), size
         self._anchors = np.concatenate([_anchors(size, *grid) for grid in grids])
 
-    def __call__(self, picture: Picture, view: Region, part: Part = ALL) -> list[Region]:
-        """The region to give Face Mesh for each face in the upright square `view`, the surest first.
-
-        The far detector can search just a `part`, which costs less.
-        """
+    def __call__(self, picture: Picture, view: Region) -> list[Detection]:
+        """The faces that are roughly upright in `view`, the surest first."""
+        to_picture = view.to_picture(self._size)
         image = picture.rgb(view, self._size).astype(np.float32)
-        blacken_outside(image, picture, view)
-        anchors = self._anchors
-        if part != ALL:
-            window = tuple(self._window(*span) for span in part)
-            cells = tuple(slice(span.start // _CELL, span.stop // _CELL) for span in window)
-            image, anchors = image[window], anchors.reshape(self._size // _CELL, -1, 2)[cells].reshape(-1, 2)
-        if (shape := image.shape[:2]) not in self._models:
-            self._models[shape] = LiteModel(resized(self._content, *shape))
-        boxes, logits = self._models[shape](image * np.float32(1 / 127.5) - 1)
+        _blacken_outside(image, picture, to_picture)
+        boxes, logits = self._model(image * np.float32(1 / 127.5) - 1)
         found = np.flatnonzero(logits[:, 0] > _LEAST_LOGIT)
+        if not len(found):
+            return []
         found = found[np.argsort(-logits[found, 0])]
         # Each row: the box's centre, its size, then the two eyes.
-        rows = boxes[found, :8].reshape(-1, 4, 2)
-        rows[:, [0, 2, 3]] += anchors[found, None]
-        scale = view.side / self._size
-        regions = []
+        rows, logits = boxes[found, :8].reshape(-1, 4, 2), logits[found, 0]
+        rows[:, 0] += self._anchors[found]
+        detections = []
         while len(rows):
             same_face = np.abs(rows[:, 0] - rows[0, 0]).max(axis=1) <= abs(rows[0, 1].max()) / 2
-            centre, extent, first_eye, second_eye = rows[same_face].mean(axis=0).astype(float)
-            x, y = (centre - self._size / 2) * scale + (view.x, view.y)
-            across, down = second_eye - first_eye
-            regions.append(Region(x, y, extent.max() * scale * MESH_MARGIN, math.atan2(down, across)))
-            rows = rows[~same_face]
-        return regions
+            centre, extent, first_eye, second_eye = rows[same_face].mean(axis=0).tolist()
+            x, y = (to_picture @ (*centre, 1)).tolist()
+            roll = math.atan2(second_eye[1] - first_eye[1], second_eye[0] - first_eye[0])
+            roll = min(max(roll, -_MOST_ROLL), _MOST_ROLL)
+            side = max(*extent, 1) * view.side / self._size * MESH_MARGIN
+            detections.append(Detection(Region(x, y, side, view.angle + roll), float(logits[0])))
+            rows, logits = rows[~same_face], logits[~same_face]
+        return detections
 
-    def _window(self, start: float, stop: float) -> slice:
-        """The fewest of the model's pixels that it can take with this span in their middle."""
-        side = next(side for side in _WINDOW_SIDES if side >= (stop - start) * self._size)
-        first = round(((start + stop) * self._size - side) / 2 / _CELL) * _CELL
-        first = min(max(first, 0), self._size - side)
-        return slice(first, first + side)
+
+def _blacken_outside(image: np.ndarray, picture: Picture, to_picture: np.ndarray) -> None:
+    """Beyond the picture its edge repeats in stripes, whereas the models were trained on black borders."""
+    (a, b, x), (c, d, y) = to_picture.tolist()
+    size = len(image)
+    corners = (0, 0), (size, 0), (0, size), (size, size)
+    if all(0 <= a * u + b * v + x <= picture.width and 0 <= c * u + d * v + y <= picture.height for u, v in corners):
+        return
+    u = np.arange(0.5, size, dtype=np.float32)
+    xs, ys = a * u + (b * u + x)[:, None], c * u + (d * u + y)[:, None]
+    image[(xs < 0) | (xs > picture.width) | (ys < 0) | (ys > picture.height)] = 0
 
 
 def _anchors(size: int, cells: int, per_cell: int) -> np.ndarray:
@@ -73,12 +74,13 @@ def _anchors(size: int, cells: int, per_cell: int) -> np.ndarray:
 
 
 @cache
-def near_detector() -> Detector:
+def short_range_detector() -> Detector:
     """For faces that fill a fifth of the view or more."""
-    return Detector("face_detection_short_range.tflite", 128, [(16, 2), (8, 6)])
+    return Detector(shipped("face_detection_short_range.tflite").read_bytes(), 128, [(16, 2), (8, 6)])
 
 
 @cache
-def far_detector() -> Detector:
-    """For smaller faces too, at three times the cost."""
-    return Detector("face_detection_full_range_sparse.tflite", 192, [(48, 1)])
+def tile_detector() -> Detector:
+    """For faces from a sixth of the view to over half, at a third of the cost."""
+    content = resized(shipped("face_detection_full_range_sparse.tflite").read_bytes(), TILE_PIXELS, TILE_PIXELS)
+    return Detector(content, TILE_PIXELS, [(TILE_PIXELS // 4, 1)])

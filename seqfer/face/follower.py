@@ -5,21 +5,22 @@ from dataclasses import replace
 import numpy as np
 
 from seqfer.face.flow import Flow
-from seqfer.face.geometry import CROP_SIZE, MESH_TO_68, crop_region, in_bounding_square
-from seqfer.face.identity import Keyframe, apart
-from seqfer.face.mesh import Landmarker, find_mesh, fit_mesh
+from seqfer.face.geometry import CROP_SIZE, MESH_TO_68, centre_distance, crop_region, in_bounding_square
+from seqfer.face.identity import Keyframe
+from seqfer.face.mesh import Fit, Landmarker, fit_mesh
 from seqfer.face.track import Track
-from seqfer.video.picture import Frame, Region
+from seqfer.video.picture import Frame
 
 KEYFRAME_SECONDS = 0.098  # a shade under 100 ms, so that rounded timestamps do not cost a frame
-# A face that has changed less than this, as `Flow.change` counts, keeps its last fit for up to so many seconds.
-_LEAST_CHANGE, _LONGEST_KEPT = 0.13, 0.35
-_LONGEST_FLOW_STEP = 0.15
+_LEAST_CHANGE = 0.13  # as `Flow.change` counts: below it, a new fit would differ only by its jitter
+_LONGEST_KEPT = 0.35  # seconds for which an unchanged face keeps its fit, so that a slow change is still seen
+_LONGEST_FLOW_STEP = 0.15  # seconds between frames: over more, a face moves too far for flow
 _LONGEST_LEAP = 0.12  # in sides of the region: further from the flow, the mesh may have found another face
-_FLOW_VIEW = 0.8  # of the mesh's region
+_FLOW_VIEW = 0.8  # of the mesh's region: the face, and room for it to move
 # On a keyframe each point moves this share of the way from the flow to the mesh. Close to the flow the mesh's
-# disagreement is mostly its own jitter. From this far off, in sides of the region, it is the flow that drifted.
-_LEAST_PULL, _FULL_PULL_DISTANCE = 0.3, 0.02
+# disagreement is mostly its own jitter.
+_LEAST_PULL = 0.3
+_FULL_PULL_DISTANCE = 0.02  # in sides of the region: from this far off, it is the flow that drifted
 _DEPTH_PULL = 0.5  # flow knows nothing of depth
 _DRAGGED_DISTANCE = 0.005  # a point that ends this far from the mesh may have followed something else, such as a hand
 
@@ -31,28 +32,18 @@ class Follower:
     does not change, most keyframes do without the mesh.
     """
 
-    keyframe: Keyframe
-    """At the last keyframe."""
-    region: Region
-    _flow: Flow | None
-    _time: float
-    _mesh: np.ndarray
     _fitted: Track
     """The last piece that ended in a fit of the mesh."""
 
-    def __init__(self, landmarker: Landmarker, keyframe_seconds: float = KEYFRAME_SECONDS) -> None:
+    def __init__(self, landmarker: Landmarker, frame: Frame, fit: Fit, keyframe_seconds: float) -> None:
         """With `keyframe_seconds` of 0 flow is not used, so the follower ends after its first frame."""
         self._landmarker = landmarker
         self._keyframe_seconds = keyframe_seconds
         self._held: list[tuple[int, float, np.ndarray]] = []
+        self._flow: Flow | None = None
+        self._time, self._mesh, self.region = frame.time, fit.mesh, fit.region
+        self.keyframe = Keyframe(frame, fit.region, fit.mesh[MESH_TO_68].astype(np.float32), fit.presence)
         self.ended = False
-
-    def start(self, frame: Frame, region: Region, least_presence: float) -> bool:
-        """Whether there is a face in the region."""
-        mesh, presence, self.region = find_mesh(self._landmarker, frame.picture, region)
-        self.keyframe = Keyframe(frame, self.region, mesh[MESH_TO_68].astype(np.float32), presence)
-        self._flow, self._time, self._mesh = None, frame.time, mesh
-        return presence >= least_presence
 
     def first_piece(self) -> Track:
         return self._piece(self.keyframe.points[None])
@@ -102,7 +93,7 @@ class Follower:
 
     def _keyframe(self, frame: Frame, flowed: np.ndarray) -> Track | None:
         mesh, presence, region = fit_mesh(self._landmarker, frame.picture, self.region)
-        if presence < 0 or apart(region, self.region) > _LONGEST_LEAP:
+        if presence < 0 or centre_distance(region, self.region) > _LONGEST_LEAP:
             return self.finish()
         path = self._blend(flowed, mesh[MESH_TO_68].astype(np.float32))
         self.region, self.keyframe, self._flow = region, Keyframe(frame, region, path[-1], presence), None

@@ -6,6 +6,7 @@ distance between the outer corners of the eyes.
 
 import json
 import math
+from collections.abc import Iterable
 from functools import cache
 from typing import NamedTuple
 
@@ -34,8 +35,10 @@ RIGID = np.array([0, 1, 2, 14, 15, 16, 27, 28, 29, 30, 31, 33, 35, 36, 39, 42, 4
 """Points that expressions hardly move: the temples, the nose and the corners of the eyes."""
 
 CROP_SIZE = 64
-_PORTRAIT_CENTRE = np.array([0.0, 0.0, 0.1])
-_PORTRAIT_SIDE = 1.65  # brow to chin, inside what FER+'s tight crops show
+_CROP_CENTRE = np.array([0.0, 0.0, 0.1])  # inside the head, so that a turned face stays in the crop
+_CROP_SIDE = 1.65  # brow to chin, inside what FER+'s tight crops show
+_SAME_FACE = 0.3  # regions' sides between centres: under half a face, which two heads never are
+_SAME_SIZE = 1.6  # the detectors' and Face Mesh's regions for one face differ by a smaller factor
 
 
 @cache
@@ -95,7 +98,22 @@ def in_bounding_square(mesh: np.ndarray) -> np.ndarray:
 def crop_region(points: np.ndarray) -> Region:
     """The upright square that the appearance net sees of a face's (68, 3) points."""
     (rotation,), (scale,), (origin,) = fit_head(points[None])
-    x, y, _ = (origin + scale * (rotation @ _PORTRAIT_CENTRE)).tolist()
+    x, y, _ = (origin + scale * (rotation @ _CROP_CENTRE)).tolist()
     # Halfway between the turn of the eye line and that of the nose line, which differ on a turned head.
     angle = math.atan2(rotation[1, 0] - rotation[0, 1], rotation[0, 0] + rotation[1, 1])
-    return Region(x, y, float(scale) * _PORTRAIT_SIDE, angle)
+    return Region(x, y, float(scale) * _CROP_SIDE, angle)
+
+
+def centre_distance(first: Region, second: Region) -> float:
+    """In sides of the larger region."""
+    return math.hypot(first.x - second.x, first.y - second.y) / max(first.side, second.side)
+
+
+def is_alike(first: Region, second: Region) -> bool:
+    """Whether two regions are round one thing."""
+    return 1 / _SAME_SIZE < first.side / second.side < _SAME_SIZE and centre_distance(first, second) < _SAME_FACE
+
+
+def is_among(region: Region, others: Iterable[Region]) -> bool:
+    """Whether one of the others holds the same face."""
+    return any(centre_distance(region, other) < _SAME_FACE for other in others)

@@ -1,28 +1,40 @@
-"""Decides whose each newly sighted face is. What it knows of people lasts for one video, in memory."""
+"""Decides whose each newly found face is. What it knows of people lasts for one video, in memory."""
 
 import math
 from collections import deque
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cache, cached_property
 
 import numpy as np
 
-from seqfer.face.appearance import Appearance, appearance_distance, appearance_of
+from seqfer.face.appearance import Appearance, appearance_of, comparability, match_log_odds
+from seqfer.face.geometry import centre_distance, is_among
 from seqfer.video.picture import Frame, Region
 
-_LOOKS_KEPT, _PEOPLE_KEPT = 40, 64
-_LEARNING_SECONDS = 0.7
-_WELL_KNOWN_LOOKS, _WELL_KNOWN_SECONDS = 10, 2.0  # after so many looks, the next ones are this far apart
-_NOVEL = 0.08  # an appearance closer than this to the known ones adds nothing
 EXPECTED_SECONDS = 5.0
-"""For this long, someone who vanished is expected back in the same place."""
-# Limits of the distance. Being where someone just was is evidence too, but weak: after a cut, the next person is there.
-_ANYWHERE, _IN_PLACE, _DOUBTFUL = 0.9, 1.1, 3.0
-_AWAY_COST = 0.6
-_DOUBT_SECONDS = 0.3
-_FAINT_PRESENCE = 2.0  # a face that Face Mesh barely sees comes and goes, and looks different each time
-_SAME_PLACE, _OVERLAPPING = 0.3, 0.65
+"""For this long, someone who vanished is expected back at any moment."""
+_APPEARANCES_KEPT = 40  # of each person: a minute or more of poses and expressions
+_PEOPLE_KEPT = 64  # of those out of sight: more than a call shows at once
+_LEARNING_SECONDS = 0.7  # between a person's first appearances, so that they differ
+_WELL_KNOWN_COUNT = 10  # after so many, a new one seldom adds anything
+_WELL_KNOWN_SECONDS = 2.0  # between the later ones, to save time
+_NOTHING_NEW = 12.0  # log-odds: an appearance that matches so well adds nothing
+
+# Prior log-odds that a face is that of someone out of sight. benchmarks/tracking.py measures the result.
+_ELSEWHERE = -1.5  # every absent person is another chance of a false match
+_IN_PLACE = -0.3  # no more, since after a cut the next person is there too
+_OTHERS_STAYED = 2.5  # is added in place: there was no cut, so this is their seat or tile
+_UNCLEAR = 3.0  # is added in place, as far as the face cannot be compared: a hand or a flash is likelier than a cut
+
+_PLACE = 0.8  # regions' sides between centres: a seated person's sway, and short of the next tile
+_CERTAIN = 6.0  # log-odds in place at which nobody else need be compared
+_POSSIBLE = -4.0  # log-odds in place from which a better view is awaited
+_WAIT_SECONDS = 0.3  # for that view: a blink or a blur is over by then
+_AWAY_COST = 2.0  # log-odds at most, for distance and again for absence: it only orders people who look alike
+_EMERGING = 0.65  # regions' sides between centres: a face so near another is still partly behind it
+_FAINT_PRESENCE = 4.0  # below it a face may be a passing shape, so it must be found twice to be someone new
+_FAINT_SECONDS = 3.0  # for the second time: a sweep of the tiles
 
 
 @dataclass(frozen=True)
@@ -35,103 +47,120 @@ class Keyframe:
     presence: float
 
     @cached_property
-    def look(self) -> Appearance:
-        return appearance_of(self.frame.picture, self.points)
+    def appearance(self) -> Appearance:
+        return appearance_of(self.frame.picture, self.points, self.presence)
 
 
 @dataclass
 class _Person:
     region: Region
-    looks: deque[Appearance] = field(default_factory=lambda: deque(maxlen=_LOOKS_KEPT))
-    seen: float = -math.inf
-    looked: float = -math.inf
-    times_looked: int = 0
-    doubted: float = math.inf
+    appearances: deque[Appearance] = field(default_factory=lambda: deque(maxlen=_APPEARANCES_KEPT))
+    last_seen: float = -math.inf
+    last_learned: float = -math.inf
+    times_learned: int = 0
+    awaited_since: float = math.inf
     """When a face that may be theirs was first left without an id."""
 
-    def is_expected(self, keyframe: Keyframe) -> bool:
-        return keyframe.frame.time - self.seen < EXPECTED_SECONDS and apart(keyframe.region, self.region) < 1
+    def is_in_place(self, keyframe: Keyframe) -> bool:
+        return centre_distance(keyframe.region, self.region) < _PLACE
+
+    def prior(self, keyframe: Keyframe, others_stayed: bool) -> float:
+        if not self.is_in_place(keyframe):
+            return _ELSEWHERE
+        unclear = 1 - comparability(keyframe.appearance, self.appearances)
+        return _IN_PLACE + _OTHERS_STAYED * others_stayed + _UNCLEAR * unclear
+
+    def remoteness(self, keyframe: Keyframe) -> float:
+        """From 0, for someone who was here just now, to 2."""
+        return min(centre_distance(keyframe.region, self.region) / 3, 1) + min(keyframe.frame.time - self.last_seen, 1)
+
+    def learn(self, keyframe: Keyframe, match: float) -> None:
+        self.region, self.awaited_since = keyframe.region, math.inf
+        self.last_seen = self.last_learned = keyframe.frame.time
+        self.times_learned += 1
+        if match < _NOTHING_NEW:
+            self.appearances.append(keyframe.appearance)
+
+    def is_worth_waiting_for(self, keyframe: Keyframe, log_odds: float, others: Sequence[Region]) -> bool:
+        """Whether to wait before calling this someone new: the first view of a returning face is often a poor one."""
+        time = keyframe.frame.time
+        if time - self.last_seen >= EXPECTED_SECONDS:
+            return False
+        in_front = (other for other in others if centre_distance(keyframe.region, other) < _EMERGING)
+        if any(centre_distance(self.region, other) < 2 for other in in_front):
+            return True
+        if log_odds > _POSSIBLE and self.is_in_place(keyframe):
+            self.awaited_since = min(self.awaited_since, time)
+            return time - self.awaited_since < _WAIT_SECONDS
+        return False
 
 
 class People:
     def __init__(self) -> None:
         self._people: dict[int, _Person] = {}
         self._count = 0
+        self._faint: list[tuple[float, Region]] = []
 
     def see(self, face: int, keyframe: Keyframe, last: bool = False) -> None:
         """Learns from a followed face now and then, and from the `last` keyframe before it is lost."""
         person = self._people[face]
-        person.region, person.seen = keyframe.region, keyframe.frame.time
-        pause = _LEARNING_SECONDS if person.times_looked < _WELL_KNOWN_LOOKS else _WELL_KNOWN_SECONDS
-        if person.seen > person.looked + (0 if last else pause):
-            self._learn(person, keyframe, self.appearance_distance(face, keyframe))
+        person.region, person.last_seen = keyframe.region, keyframe.frame.time
+        pause = _LEARNING_SECONDS if person.times_learned < _WELL_KNOWN_COUNT else _WELL_KNOWN_SECONDS
+        if person.last_seen > person.last_learned + (0 if last else pause):
+            person.learn(keyframe, self.match(face, keyframe))
 
-    def appearance_distance(self, face: int, keyframe: Keyframe) -> float:
-        return appearance_distance(keyframe.look, self._people[face].looks)
+    def match(self, face: int, keyframe: Keyframe) -> float:
+        """The log-odds, from appearance alone, that the keyframe shows this person."""
+        return match_log_odds(keyframe.appearance, self._people[face].appearances)
 
     def identify(self, keyframes: Sequence[Keyframe], present: Mapping[int, Region]) -> list[int | None]:
-        """An id for each keyframe in one frame, other than those `present`. None asks for another look soon."""
+        """An id for each keyframe in one frame, other than those `present`. None asks for another view soon."""
         absent = {face: person for face, person in self._people.items() if face not in present}
-        scores = {
-            (index, face): self.appearance_distance(face, each)
-            for index, each in enumerate(keyframes)
-            for face in absent
-        }
-
-        def cost(pair: tuple[int, int]) -> float:
-            """Between people who look alike, it is whoever was nearer and was seen last."""
-            keyframe, person = keyframes[pair[0]], absent[pair[1]]
-            away = min(apart(keyframe.region, person.region), 3) / 3 + min(keyframe.frame.time - person.seen, 1)
-            return scores[pair] + _AWAY_COST * away
-
         faces: list[int | None] = [None] * len(keyframes)
-        for index, face in sorted(scores, key=cost):
-            if faces[index] is None and face in absent:
-                limit = _IN_PLACE if absent[face].is_expected(keyframes[index]) else _ANYWHERE
-                if scores[index, face] < limit:
+        match = cache(lambda index, face: self.match(face, keyframes[index]))
+        others_stayed = bool(present)
+
+        def log_odds(index: int, face: int) -> float:
+            return match(index, face) + absent[face].prior(keyframes[index], others_stayed)
+
+        def merit(pair: tuple[int, int]) -> float:
+            return log_odds(*pair) - _AWAY_COST * absent[pair[1]].remoteness(keyframes[pair[0]])
+
+        def assign(pairs: list[tuple[int, int]], least: float) -> None:
+            for index, face in sorted(pairs, key=merit, reverse=True):
+                if faces[index] is None and face in absent and log_odds(index, face) > least:
                     faces[index] = face
-                    self._learn(absent.pop(face), keyframes[index], scores[index, face])
+                    absent.pop(face).learn(keyframes[index], match(index, face))
+
+        def open_pairs() -> list[tuple[int, int]]:
+            return [(index, face) for index, given in enumerate(faces) if given is None for face in absent]
+
+        assign([pair for pair in open_pairs() if absent[pair[1]].is_in_place(keyframes[pair[0]])], _CERTAIN)
+        others_stayed |= any(faces)
+        assign(open_pairs(), 0)
         others = [*present.values(), *(each.region for each, face in zip(keyframes, faces, strict=True) if face)]
         for index, keyframe in sorted(enumerate(keyframes), key=lambda pair: pair[1].region.x):
-            if faces[index] is not None or (absent and keyframe.presence < _FAINT_PRESENCE):
+            if faces[index] is not None:
                 continue
-            if not any(_may_be(person, keyframe, scores[index, face], others) for face, person in absent.items()):
+            # A list, so that the wait begins for all of them at once.
+            awaited = [absent[face].is_worth_waiting_for(keyframe, log_odds(index, face), others) for face in absent]
+            if not any(awaited) and self._is_confirmed(keyframe):
                 faces[index] = self._add(keyframe)
-        for face in sorted(absent, key=lambda face: -absent[face].seen)[_PEOPLE_KEPT:]:
+        for face in sorted(absent, key=lambda face: -absent[face].last_seen)[_PEOPLE_KEPT:]:
             del self._people[face]
         return faces
+
+    def _is_confirmed(self, keyframe: Keyframe) -> bool:
+        """The first frame may be the only one, so its faces need no second view."""
+        if keyframe.presence >= _FAINT_PRESENCE or not keyframe.frame.number:
+            return True
+        time = keyframe.frame.time
+        self._faint = [(then, region) for then, region in self._faint if time - then < _FAINT_SECONDS]
+        self._faint.append((time, keyframe.region))
+        return is_among(keyframe.region, (region for then, region in self._faint if time - then >= _WAIT_SECONDS))
 
     def _add(self, keyframe: Keyframe) -> int:
         self._count += 1
         self._people[self._count] = _Person(keyframe.region)
-        self._learn(self._people[self._count], keyframe, math.inf)
+        self._people[self._count].learn(keyframe, -math.inf)
         return self._count
-
-    def _learn(self, person: _Person, keyframe: Keyframe, score: float) -> None:
-        person.region, person.seen, person.doubted = keyframe.region, keyframe.frame.time, math.inf
-        person.looked, person.times_looked = person.seen, person.times_looked + 1
-        if score > _NOVEL:
-            person.looks.append(keyframe.look)
-
-
-def _may_be(person: _Person, keyframe: Keyframe, score: float, others: Sequence[Region]) -> bool:
-    """Whether to wait before calling this someone new: the first sight of a returning face is often a poor one."""
-    time = keyframe.frame.time
-    if time - person.seen >= EXPECTED_SECONDS:
-        return False
-    if any(apart(keyframe.region, other) < _OVERLAPPING and apart(person.region, other) < 2 for other in others):
-        return True  # still coming out from behind someone
-    if score < _DOUBTFUL and person.is_expected(keyframe):
-        person.doubted = min(person.doubted, time)
-        return time - person.doubted < _DOUBT_SECONDS
-    return False
-
-
-def apart(first: Region, second: Region) -> float:
-    """The distance between their centres, in sides of the larger."""
-    return math.hypot(first.x - second.x, first.y - second.y) / max(first.side, second.side)
-
-
-def is_among(region: Region, others: Iterable[Region]) -> bool:
-    """Whether one of the others holds the same face."""
-    return any(apart(region, other) < _SAME_PLACE for other in others)

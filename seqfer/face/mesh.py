@@ -2,7 +2,7 @@
 
 import math
 from functools import cache
-from typing import Protocol
+from typing import NamedTuple, Protocol
 
 import numpy as np
 
@@ -13,8 +13,18 @@ from seqfer.support.paths import shipped
 from seqfer.video.picture import Picture, Region
 
 _OUTER_EYE_CORNERS = (33, 263)
-_MOST_PASSES = 6
-_GOOD_PRESENCE, _CLEARLY_BETTER, _CLOSER = 12.0, 4.0, 0.7
+_MOST_PASSES = 6  # a fit that has not settled by then never does
+_SETTLED_SHIFT = 0.06  # sides of the region: a smaller error in it does not move the points
+_SETTLED_ROLL = 0.1  # radians, likewise
+
+
+class Fit(NamedTuple):
+    mesh: np.ndarray
+    """(468, 3) in the picture's pixels."""
+    presence: float
+    """Face Mesh's log-odds of a face."""
+    region: Region
+    """Around the face."""
 
 
 class Landmarker(Protocol):
@@ -36,11 +46,13 @@ class LiteRTMesh:
 
 
 class MediaPipeMesh:
-    """The same model through the `mediapipe` package, which finds the face in our region by itself."""
+    """The same model through the `mediapipe` package, which finds the face in our region by itself.
+
+    The package says only whether there is a face, so the presence is LiteRT's, as are the points where it finds none.
+    """
 
     _SIZE = 384
     _ROOM = 1.3  # so that the package's own crop stays inside ours
-    _SURE = 50.0  # the package says only whether there is a face
 
     def __init__(self) -> None:
         with native_stderr_silenced():
@@ -52,13 +64,14 @@ class MediaPipeMesh:
             self._mesh.process(np.zeros((8, 8, 3), np.uint8))  # its threads log until the first result
 
     def __call__(self, picture: Picture, region: Region) -> tuple[np.ndarray, float]:
+        points, presence = load_landmarker("litert")(picture, region)
         region = region._replace(side=region.side * self._ROOM)
         with native_stderr_silenced():
             faces = self._mesh.process(picture.rgb(region, self._SIZE)).multi_face_landmarks
         if not faces:
-            return np.zeros((468, 3)), -self._SURE
+            return points, presence
         points = np.array([(point.x, point.y, point.z) for point in faces[0].landmark])
-        return _in_picture(points, region, 1), self._SURE
+        return _in_picture(points, region, 1), presence
 
 
 @cache
@@ -67,26 +80,19 @@ def load_landmarker(name: str) -> Landmarker:
     return LiteRTMesh() if name == "litert" else MediaPipeMesh()
 
 
-def fit_mesh(landmarker: Landmarker, picture: Picture, region: Region) -> tuple[np.ndarray, float, Region]:
-    """The mesh, the log-odds of a face and the region around it, refitted while the region was a poor guess."""
+def fit_mesh(landmarker: Landmarker, picture: Picture, region: Region) -> Fit:
+    """The face in a region, refitted while the region was a poor guess."""
+    fit = None
     for _ in range(_MOST_PASSES):
         mesh, presence = landmarker(picture, region)
-        if presence < 0:
-            break
+        if presence < 0:  # these points are no guide to a better region
+            return fit or Fit(mesh, presence, region)
         guess, region = region, region_around(mesh)
-        miss = math.hypot(region.x - guess.x, region.y - guess.y, region.side - guess.side) / region.side
-        if miss < 0.06 and abs(region.angle - guess.angle) < 0.1:
+        fit = Fit(mesh, presence, region)
+        shift = math.hypot(region.x - guess.x, region.y - guess.y, region.side - guess.side) / region.side
+        if shift < _SETTLED_SHIFT and abs(math.remainder(region.angle - guess.angle, math.tau)) < _SETTLED_ROLL:
             break
-    return mesh, presence, region
-
-
-def find_mesh(landmarker: Landmarker, picture: Picture, region: Region) -> tuple[np.ndarray, float, Region]:
-    """As `fit_mesh`, from a rough guess. Given too large a region, the mesh settles on the whole head."""
-    fit = fit_mesh(landmarker, picture, region)
-    if fit[1] >= _GOOD_PRESENCE:
-        return fit
-    closer = fit_mesh(landmarker, picture, region._replace(side=region.side * _CLOSER))
-    return closer if closer[1] > max(fit[1], 0) + _CLEARLY_BETTER else fit
+    return Fit(mesh, presence, region)
 
 
 def region_around(mesh: np.ndarray) -> Region:

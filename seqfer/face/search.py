@@ -1,107 +1,143 @@
-"""Says where new faces may be, and spreads the cost of looking over time."""
+"""Says where new faces may be, and spreads the cost of the search over time."""
 
 import math
-from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 import cv2
 import numpy as np
 
-from seqfer.face.detector import ALL, Part, far_detector, near_detector
-from seqfer.face.identity import EXPECTED_SECONDS, is_among
+from seqfer.face.detector import Detection, short_range_detector, tile_detector
+from seqfer.face.geometry import is_alike, is_among
+from seqfer.face.identity import EXPECTED_SECONDS
 from seqfer.video.picture import Frame, Picture, Region
 
-_WHOLE_SECONDS, _SWEEP_SECONDS, _REVISIT_SECONDS = 0.44, 2.8, 0.15
-_FINE_TILE = 600  # pixels: the detector finds a face of 40 in it
-_LARGEST_HALF = 720  # a picture no larger than two of these is simply halved
-_TILE_STEP = 3.0  # from one size of tile to the next
-_TILE_OVERLAP = 0.14  # so that a face too small for the size above lies whole in some tile
-_PLACES_REVISITED = 3
-_THUMBNAIL_PIXELS, _CHANGED_LEVELS, _FEWEST_CHANGED = 64, 10, 3
-_MARGIN_PIXELS = 4  # of the thumbnail, searched round what has changed
-_THUMBNAIL_CROP_PIXELS = 128  # a picture this small is taken for a tight crop before anything else
-_MOST_CROP_ASPECT = 1.5
-
-
-@dataclass
-class _View:
-    """A square that is searched again and again, where it has changed."""
-
-    region: Region
-    searched: np.ndarray | None = None
-
-    def changed_part(self, picture: Picture) -> Part | None:
-        """What is to be searched now, if anything."""
-        thumbnail = picture.grey(self.region, _THUMBNAIL_PIXELS)
-        if self.searched is None:
-            self.searched = thumbnail
-            return ALL
-        ys, xs = np.nonzero(cv2.absdiff(thumbnail, self.searched) > _CHANGED_LEVELS)
-        if len(ys) < _FEWEST_CHANGED:
-            return None
-        rows, columns = self._span(ys, self.region.y, picture.height), self._span(xs, self.region.x, picture.width)
-        # Elsewhere the old pixels stay, so that a slow change adds up.
-        self.searched[rows, columns] = thumbnail[rows, columns]
-        down, across = ((span.start / _THUMBNAIL_PIXELS, span.stop / _THUMBNAIL_PIXELS) for span in (rows, columns))
-        return down, across
-
-    def _span(self, changed: np.ndarray, centre: float, length: int) -> slice:
-        """Along one side of the thumbnail: from the first changed pixel to the last, inside the picture."""
-        start, stop = ((np.array([0, length]) - centre) / self.region.side + 0.5).clip(0, 1) * _THUMBNAIL_PIXELS
-        first, last = np.clip([changed.min(), changed.max()], start, stop)
-        return slice(int(max(first - _MARGIN_PIXELS, start)), math.ceil(min(last + 1 + _MARGIN_PIXELS, stop)))
+_ROUND_SECONDS = 0.44  # two rounds fit in a second, also at 10 frames a second
+_ROUNDS_IN_SWEEP = 6  # a fine tile's turn comes within three seconds
+_ROUNDS_IN_COARSE_SWEEP = 2  # within a second
+_CLEAR_LOGIT = 0.3  # nine in ten faces reach it, and one in ten false detections
+_FINE_TILES_ACROSS = 6.2  # the detector then finds the faces of a 7x7 gallery
+_SMALLEST_TILE = 128  # pixels: a face too small for it is too small to read
+_LARGEST_FINE_TILE = 224  # pixels: the detector finds a face of 40 in it
+_LEVEL_STEP = 3.0  # at most, from one size of tile to the next: the range of face sizes that the detector covers
+_TILE_OVERLAP = 0.25  # so that most of a face lies in some tile
+_SAMPLES = 24  # a side, by which a tile's change is judged: about four across the smallest face
+_NOISE_LEVELS = 10  # a sample that differs by less has not changed
+_FEWEST_CHANGED = 3  # samples: fewer are noise
+_SUDDEN_LEVELS = 1.0  # the least mean change that is sudden: about half of what the smallest face makes
+_SUDDEN_RATIO = 2.5  # times the tile's recent change: gestures stay below it
+_RECENT_DECAY = 0.9  # each round, so that a gesture is remembered for some seconds
+_PROMPT_ROUNDS = 2  # after a sudden change, as the first round may catch a fade or a blink
+_CROWD = 6  # faces in one search: fewer are seldom small or close together
+_CROWD_TILE = 2.0  # sides of a face's region: the middle of the detector's range
+_FINEST_CROWD_TILE = 0.65  # of the finest tile, which bounds the cost at 2.4 sweeps
+_REVISIT_SECONDS = 0.15  # short enough that a passing hand leaves no gap to speak of
+_RETURNED_LOGIT = -0.3  # on so good a view, a face that Face Mesh can fit gives more
+_PLACES_REVISITED = 4  # more are lost at once only at a cut, which the tiles notice
+_THUMBNAIL_PIXELS = 128  # a picture this small is most likely a face crop
+_MOST_CROP_ASPECT = 1.5  # a longer picture is no face crop
+QUARTER_TURNS = (math.pi, math.pi / 2, -math.pi / 2)
 
 
 class Detections(NamedTuple):
     """Where the detector saw faces in one frame."""
 
     whole: list[Region] | None
-    """None if the whole picture was not searched."""
-    in_tiles: Iterable[Region]
+    """In the coarse tiles, the largest first. None if the whole picture was not searched."""
+    in_tiles: Sequence[Region]
+    """In the other tiles."""
+    faint: Sequence[Detection] = ()
+    """Those of any tile that are more often false than true, the surest first."""
+
+
+class _Pyramid:
+    """Overlapping tiles of several sizes over pictures of one size, and how each has changed."""
+
+    def __init__(self, picture: Picture) -> None:
+        self.size = picture.width, picture.height
+        coarse, fine = _tiles(picture)
+        self.tiles, self.is_coarse = coarse + fine, np.arange(len(coarse + fine)) < len(coarse)
+        self._view = _whole_view(picture)
+        self._pixels = round(_SAMPLES * self._view.side / self.tiles[-1].side)
+        x, y, side, _ = np.array(self.tiles).T[..., None]
+        offsets = side * ((np.arange(_SAMPLES) + 0.5) / _SAMPLES - 0.5)
+        columns, rows = (
+            ((places.clip(0, length) - length / 2) / self._view.side + 0.5) * (self._pixels - 1)
+            for places, length in zip((x + offsets, y + offsets), self.size, strict=True)
+        )
+        self._indices = (rows.astype(int)[:, :, None] * self._pixels + columns.astype(int)[:, None]).reshape(len(x), -1)
+        self._previous, self._searched = self._samples(picture), self._samples(picture)
+        self._last_change, self._recent_change = np.zeros((2, len(x)))
+        self._prompt_rounds = np.full(len(x), _PROMPT_ROUNDS - 1)
+        self._periods = np.where(self.is_coarse, _ROUNDS_IN_COARSE_SWEEP, _ROUNDS_IN_SWEEP)
+        self._periods[0] = 1  # the whole picture
+        self._turns = np.arange(len(x)) % self._periods
+
+    def due(self, picture: Picture, rounds: int) -> np.ndarray:
+        """Which tiles to search, so many rounds after the last call: the changed ones that are in turn or urgent."""
+        samples = self._samples(picture)
+        change = (np.maximum(cv2.absdiff(samples, self._previous), _NOISE_LEVELS) - _NOISE_LEVELS).mean(axis=1)
+        self._prompt_rounds[change > _SUDDEN_LEVELS + _SUDDEN_RATIO * self._recent_change] = _PROMPT_ROUNDS
+        lasting = np.minimum(change, self._last_change)  # a lone cut must not hide the next
+        self._recent_change = np.maximum(lasting, _RECENT_DECAY * self._recent_change)
+        self._previous, self._last_change = samples, change
+        due = (self._prompt_rounds > 0) | (self._turns < rounds)
+        self._prompt_rounds -= 1
+        self._turns = (self._turns - rounds) % self._periods
+        # Compared with the last search rather than the last round, a slow change adds up.
+        due &= (cv2.absdiff(samples, self._searched) > _NOISE_LEVELS).sum(axis=1) >= _FEWEST_CHANGED
+        self._searched[due] = samples[due]
+        return due
+
+    def _samples(self, picture: Picture) -> np.ndarray:
+        return picture.grey(self._view, self._pixels).take(self._indices)
 
 
 class DetectionScheduler:
-    """Searches the whole picture twice a second, and its tiles in turn.
+    """Searches the whole picture twice a second, and its tiles in turn or when they change suddenly.
 
     It depends on the frames alone, so it can run ahead of the tracker.
     """
 
     def __init__(self) -> None:
-        self._size, self._next_whole = (0, 0), -math.inf
+        self._pyramid: _Pyramid | None = None
+        self._last_round = -math.inf
 
     def __call__(self, frame: Frame) -> Detections:
-        in_tiles, whole = list(self.tiles(frame)), None
-        if frame.time >= self._next_whole:
-            self._next_whole = frame.time + _WHOLE_SECONDS
-            if part := self._whole.changed_part(frame.picture):
-                whole = plain_faces(frame.picture, part)
-        return Detections(whole, in_tiles)
-
-    def tiles(self, frame: Frame) -> Iterator[Region]:
-        """Faces in the tiles whose turn it is. In the first frame, and so in a still, that is all."""
-        picture = frame.picture
-        if self._size != (picture.width, picture.height):
-            self._size = picture.width, picture.height
-            self._whole, self._tiles = _View(_whole_view(picture)), [*map(_View, _tiles(picture))]
-            self._next_whole, self._turn, self._swept = -math.inf, 0, -math.inf
-        self._swept = max(self._swept, frame.time - _SWEEP_SECONDS * 1.001)
-        while self._tiles and frame.time - self._swept >= (turn_seconds := _SWEEP_SECONDS / len(self._tiles)):
-            self._swept += turn_seconds
-            self._turn = (self._turn + 1) % len(self._tiles)
-            if part := (tile := self._tiles[self._turn]).changed_part(frame.picture):
-                yield from far_detector()(frame.picture, tile.region, part)
+        """The first frame, and so a still, gets all the tiles."""
+        picture, elapsed = frame.picture, frame.time - self._last_round
+        if self._pyramid is None or self._pyramid.size != (picture.width, picture.height):
+            self._pyramid = _Pyramid(picture)
+            due = np.ones(len(self._pyramid.tiles), bool)
+        elif elapsed >= _ROUND_SECONDS:
+            due = self._pyramid.due(picture, int(elapsed / _ROUND_SECONDS))
+        else:
+            return Detections(None, ())
+        self._last_round = frame.time
+        coarse, fine = (
+            _search(picture, [self._pyramid.tiles[index] for index in np.flatnonzero(due & kind)])
+            for kind in (self._pyramid.is_coarse, ~self._pyramid.is_coarse)
+        )
+        sides = [region.side for region, logit in _distinct(coarse + fine) if logit >= _CLEAR_LOGIT]
+        if len(sides) >= _CROWD and due.mean() > 0.5:
+            # A gallery's faces are all of one size, so tiles that suit it find those that the others cut or blurred.
+            side = max(_CROWD_TILE * float(np.median(sides)), _FINEST_CROWD_TILE * self._pyramid.tiles[-1].side)
+            fine += _search(picture, _level(picture, side))
+        whole, in_tiles = ([region for region, logit in each if logit >= _CLEAR_LOGIT] for each in (coarse, fine))
+        faint = _distinct(each for each in coarse + fine if each.logit < _CLEAR_LOGIT)
+        return Detections(_largest_first(whole) if due[0] else None, in_tiles if due[0] else whole + in_tiles, faint)
 
 
 class LostPlaces:
-    """Looks often where faces were lost."""
+    """Searches often where faces were lost."""
 
     def __init__(self) -> None:
         self._places: list[tuple[float, Region]] = []
         self._next_revisit = -math.inf
 
     def add(self, time: float, region: Region) -> None:
-        self._places = [*self._places, (time, region)][-_PLACES_REVISITED:]
+        others = [(then, place) for then, place in self._places if not is_among(place, [region])]
+        self._places = [*others, (time, region)][-_PLACES_REVISITED:]
         self._next_revisit = time
 
     def faces(self, frame: Frame, followed: list[Region]) -> Iterator[Region]:
@@ -112,21 +148,30 @@ class LostPlaces:
                 for time, place in self._places
                 if frame.time - time < EXPECTED_SECONDS and not is_among(place, followed)
             ]
-            for _, place in self._places:
-                yield from near_detector()(frame.picture, Region(place.x, place.y, 2 * place.side))
+            views = [place._replace(side=2 * place.side) for _, place in self._places]
+            yield from (region for region, logit in _search(frame.picture, views) if logit >= _RETURNED_LOGIT)
 
 
-def plain_faces(picture: Picture, part: Part = ALL) -> list[Region]:
-    """What one pass of the detector finds, the largest first."""
-    if _whole_view(picture).side <= _THUMBNAIL_CROP_PIXELS and (crop := tight_crop(picture)):
-        return crop
-    return sorted(far_detector()(picture, _whole_view(picture), part), key=lambda region: -region.side)
+def large_faces(picture: Picture) -> list[Region]:
+    """What the coarse tiles hold, the largest first."""
+    return _largest_first(region for region, _ in _search(picture, _tiles(picture)[0]))
 
 
 def close_faces(picture: Picture) -> list[Region]:
-    """Faces too large for `plain_faces`."""
+    """Faces too large for any tile."""
     view = _whole_view(picture)
-    return near_detector()(picture, view._replace(side=max(view.side, 1.5 * min(picture.width, picture.height))))
+    view = view._replace(side=max(view.side, 1.5 * min(picture.width, picture.height)))
+    return [detection.region for detection in short_range_detector()(picture, view)]
+
+
+def rotated_faces(picture: Picture) -> list[Region]:
+    """Large faces that are upside down or on their side."""
+    views = [_whole_view(picture)._replace(angle=angle) for angle in QUARTER_TURNS]
+    return [region for region, logit in _search(picture, views) if logit >= _CLEAR_LOGIT]
+
+
+def is_thumbnail(picture: Picture) -> bool:
+    return _whole_view(picture).side <= _THUMBNAIL_PIXELS
 
 
 def tight_crop(picture: Picture) -> list[Region]:
@@ -137,23 +182,43 @@ def tight_crop(picture: Picture) -> list[Region]:
     return [Region(picture.width / 2, picture.height * 0.54, longer * 1.38)]
 
 
+def _search(picture: Picture, tiles: list[Region]) -> list[Detection]:
+    return _distinct(detection for tile in tiles for detection in tile_detector()(picture, tile))
+
+
+def _distinct(detections: Iterable[Detection]) -> list[Detection]:
+    """Non-maximum suppression. The surest comes first."""
+    kept: list[Detection] = []
+    for detection in sorted(detections, key=lambda detection: -detection.logit):
+        if not any(is_alike(detection.region, other.region) for other in kept):
+            kept.append(detection)
+    return kept
+
+
+def _largest_first(regions: Iterable[Region]) -> list[Region]:
+    return sorted(regions, key=lambda region: -region.side)
+
+
 def _whole_view(picture: Picture) -> Region:
     return Region(picture.width / 2, picture.height / 2, max(picture.width, picture.height))
 
 
-def _tiles(picture: Picture) -> Iterator[Region]:
-    shorter, longer = sorted([picture.width, picture.height])
-    half = max(shorter, longer / 2)
-    side = half if half <= _LARGEST_HALF else _FINE_TILE
-    largest = 0.9 * longer
-    while side < largest:
-        for y in _centres(picture.height, side):
-            yield from (Region(x, y, side) for x in _centres(picture.width, side))
-        side, largest = side * _TILE_STEP, 0.75 * longer
+def _tiles(picture: Picture) -> tuple[list[Region], list[Region]]:
+    """The coarse tiles, which are the whole picture and the next size, and the fine ones."""
+    longer = max(picture.width, picture.height)
+    finest = min(max(longer / _FINE_TILES_ACROSS, _SMALLEST_TILE), _LARGEST_FINE_TILE)
+    steps = math.ceil(math.log(longer / finest, _LEVEL_STEP)) if longer > 1.5 * finest else 0
+    sides = [longer * (finest / longer) ** (step / max(steps, 1)) for step in range(steps + 1)]
+    levels = [_level(picture, side) for side in sides]
+    return [tile for level in levels[:2] for tile in level], [tile for level in levels[2:] for tile in level]
+
+
+def _level(picture: Picture, side: float) -> list[Region]:
+    return [Region(x, y, side) for y in _centres(picture.height, side) for x in _centres(picture.width, side)]
 
 
 def _centres(length: int, side: float) -> list[float]:
     if length <= side:
         return [length / 2]
-    count = 1 + math.ceil((length - side) / (side * (1 - _TILE_OVERLAP)))
-    return np.linspace(side / 2, length - side / 2, count).tolist()
+    steps = math.ceil((length - side) / (side * (1 - _TILE_OVERLAP)))
+    return [side / 2 + (length - side) * step / steps for step in range(steps + 1)]

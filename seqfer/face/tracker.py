@@ -1,16 +1,20 @@
 """Finds the faces in a stream of frames and follows each."""
 
-from collections.abc import Iterable
-from itertools import chain
+from collections.abc import Callable, Iterable, Sequence
 
+from seqfer.face import search
 from seqfer.face.follower import KEYFRAME_SECONDS, Follower
-from seqfer.face.identity import People, is_among
-from seqfer.face.mesh import load_landmarker
-from seqfer.face.search import Detections, DetectionScheduler, LostPlaces, close_faces, plain_faces, tight_crop
+from seqfer.face.geometry import centre_distance, is_among
+from seqfer.face.identity import People
+from seqfer.face.mesh import Fit, load_landmarker
+from seqfer.face.search import Detections, DetectionScheduler, LostPlaces
 from seqfer.face.track import Track, joined
+from seqfer.face.verification import EXPECTED_FACE_SCORE, NEW_FACE_SCORE, FaintDetections, refit, verify
 from seqfer.video.picture import Frame, Region
 
-_SURE_PRESENCE = 8.0  # log-odds at which Face Mesh is believed without a detector
+_OVERLAPPING = 0.55  # regions' sides between centres: nearer, two faces cannot both be whole
+_OVERLAPPING_PRESENCE = 8.0  # a fit on part of a followed face stays below it
+_LAST_RESORTS = (search.close_faces, verify), (search.tight_crop, refit), (search.rotated_faces, verify)
 
 
 class Tracker:
@@ -26,6 +30,7 @@ class Tracker:
         self._following: dict[int, Follower] = {}
         self.detect = DetectionScheduler()
         self._lost = LostPlaces()
+        self._faint = FaintDetections()
         self._people = People()
 
     def feed(self, frame: Frame, detections: Detections | None = None) -> list[tuple[int, Track]]:
@@ -35,8 +40,7 @@ class Tracker:
         for face in ended:
             del self._following[face]
         if self._one_face:
-            if_need_be = Detections(None, self.detect.tiles(frame))
-            found = [] if self._following else self._find(frame, ended.values(), if_need_be)
+            found = [] if self._following else self._find(frame, ended.values(), None)
             faces: list[int | None] = [1] * len(found)
         else:
             for face, follower in ended.items():
@@ -59,7 +63,7 @@ class Tracker:
         return [(face, piece) for face, follower in self._following.items() if (piece := follower.finish())]
 
     def _check(self, face: int, pieces: dict[int, Track]) -> None:
-        """Where two followers have met on one face, its looks say which of them strayed."""
+        """Where two followers have met on one face, its appearance says which of them strayed."""
         if face not in self._following:
             return
         keyframe = self._following[face].keyframe
@@ -67,42 +71,54 @@ class Tracker:
         if len(rivals) == 1:
             self._people.see(face, keyframe)
             return
-        for strayed in sorted(rivals, key=lambda rival: self._people.appearance_distance(rival, keyframe))[1:]:
+        for strayed in sorted(rivals, key=lambda rival: -self._people.match(rival, keyframe))[1:]:
             pieces.pop(strayed, None)
             del self._following[strayed]
 
-    def _find(self, frame: Frame, ended: Iterable[Follower], detections: Detections) -> list[Follower]:
-        """A follower for each face that has none."""
+    def _find(self, frame: Frame, ended: Iterable[Follower], detections: Detections | None) -> list[Follower]:
+        """A follower for each face that has none. Without `detections`, the search waits until it is needed."""
+        picture = frame.picture
         found: list[Follower] = []
         taken = [follower.region for follower in self._following.values()]
 
-        def follow(regions: Iterable[Region], least_presence: float = 0.0) -> None:
+        def follow(regions: Iterable[Region], check: Callable[..., Fit | None], score: float = NEW_FACE_SCORE) -> None:
             for region in () if self._one_face and found else regions:
-                if not is_among(region, taken):
-                    follower = Follower(self._landmarker, self._keyframe_seconds)
-                    if follower.start(frame, region, least_presence) and not is_among(follower.region, taken):
-                        found.append(follower)
-                        taken.append(follower.region)
-                        if self._one_face:
-                            return
+                fit = None if is_among(region, taken) else check(self._landmarker, picture, region, score)
+                if fit and _is_another_face(fit, taken):
+                    found.append(Follower(self._landmarker, frame, fit, self._keyframe_seconds))
+                    taken.append(fit.region)
+                    if self._one_face:
+                        return
 
-        whole = detections.whole
-        for follower in ended:
+        lost = False
+        for follower in sorted(ended, key=lambda follower: -follower.keyframe.presence):
             count = len(found)
-            follow([follower.region], min(_SURE_PRESENCE, follower.keyframe.presence / 2))
+            follow([follower.region], refit, EXPECTED_FACE_SCORE)
             if len(found) == count:
                 self._lost.add(frame.time, follower.region)
-                whole = plain_faces(frame.picture) if whole is None else whole
-        if whole is None and self._one_face and not found:
-            whole = plain_faces(frame.picture)
-        if whole is not None:
-            follow(whole)
-            if not taken:
-                follow(close_faces(frame.picture))
-            if not taken:
-                follow(tight_crop(frame.picture), _SURE_PRESENCE)
-        follow(chain(self._lost.faces(frame, taken), detections.in_tiles))
+                lost = True
+        returned = len(found)
+        if not taken and search.is_thumbnail(picture):
+            follow(search.tight_crop(picture), refit, EXPECTED_FACE_SCORE)
+        if not found if self._one_face else lost:
+            follow(search.large_faces(picture), verify)
+        if self._one_face and found:
+            return found
+        whole, in_tiles, faint = detections or self.detect(frame)
+        follow([*(whole or ()), *in_tiles], verify)
+        follow(self._lost.faces(frame, taken), verify)
+        follow(self._faint.chosen(frame, faint, taken, len(found) - returned), verify)
+        if whole is not None or lost or self._one_face:
+            for last_resort, check in _LAST_RESORTS:
+                if not taken:
+                    follow(last_resort(picture), check)
         return found
+
+
+def _is_another_face(fit: Fit, taken: Sequence[Region]) -> bool:
+    if fit.presence < _OVERLAPPING_PRESENCE:
+        return all(centre_distance(fit.region, other) >= _OVERLAPPING for other in taken)
+    return not is_among(fit.region, taken)
 
 
 def track_one_face(frames: Iterable[Frame], tracker: Tracker | None = None) -> Track | None:

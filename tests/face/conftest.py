@@ -1,4 +1,5 @@
 from collections import defaultdict
+from itertools import combinations
 
 import cv2
 import numpy as np
@@ -29,6 +30,9 @@ def follow():
         assert all(len(each[0].key_times) for each in pieces.values())
         tracks = {face: joined(each) for face, each in pieces.items()}
         assert all((np.diff(track.frames) > 0).all() for track in tracks.values())
+        noses = [dict(zip(track.frames, track.points[:, 30, :2], strict=True)) for track in tracks.values()]
+        for first, second in combinations(noses, 2):  # no two rows of a frame are one face
+            assert all(np.linalg.norm(first[frame] - second[frame]) > 10 for frame in first.keys() & second.keys())
         return tracks
 
     return run

@@ -27,10 +27,34 @@ def test_the_sample_is_one_face_through_the_hand_and_the_smile(follow, sample_pi
     assert len(track.frames) >= 0.97 * len(pictures)
 
 
-def test_a_change_of_light_keeps_the_id(follow, sample_pictures):
-    dim = [(picture * [0.6, 0.5, 0.4]).astype(np.uint8) for picture in sample_pictures[310:320]]
-    (track,) = follow(sample_pictures[300:310] + dim).values()
-    assert len(track.frames) == 20
+@pytest.mark.parametrize("grey", [False, True])
+@pytest.mark.parametrize(
+    ("gains", "lift", "frames"),
+    [((0.6, 0.5, 0.4), 0, 20), ((0.2, 0.15, 0.1), 0, 20), (1.8, 60, 2), (3, 100, 12), (1, 255, 2)],
+    ids=["lamp", "dark", "flash", "glare", "white-out"],
+)
+def test_a_change_of_light_keeps_the_id(follow, sample_pictures, gains, lift, frames, grey):
+    pictures, rng = sample_pictures[300:335], np.random.default_rng(0)
+    for number in range(10, 10 + frames):
+        lit = pictures[number] * np.array(gains, np.float32) + lift + rng.normal(0, 2, (360, 640, 1))
+        pictures[number] = lit.clip(0, 255).astype(np.uint8)
+    (track,) = follow([picture[..., 1] if grey else picture for picture in pictures]).values()
+    assert len(track.frames) >= 35 - frames * (lift > 0) - 3
+
+
+@pytest.mark.parametrize(("step", "rate", "loops"), [(3, 8, 2), (43, 0.56, 1), (43, 10, 1), (24, 1, 1)])
+def test_the_sample_is_one_face_in_a_loop_and_in_a_few_frames(follow, sample_pictures, step, rate, loops):
+    pictures = sample_pictures[::step] * loops
+    (track,) = follow(pictures, rate=rate).values()
+    assert len(track.frames) >= 0.8 * len(pictures)
+
+
+def test_someone_who_returns_to_their_tile_after_long_is_the_same_person(follow, room, head, sample_pictures):
+    sad = cv2.resize(sample_pictures[30][:, 250:610], (175, 175), interpolation=cv2.INTER_AREA)
+    other, dim = head(106)[:, ::-1], (head(106) * 0.9).astype(np.uint8)
+    shots = [np.hstack([other, tile]) for tile in (sad, room(175, 175), dim)]
+    tracks = follow([shots[0]] * 8 + [shots[1]] * 80 + [shots[2]] * 8, rate=8)
+    assert [track.frames[-1] for track in tracks.values()] == [95, 95]
 
 
 def test_someone_hidden_for_seconds_comes_back_elsewhere_with_another_expression(follow, room, sample_pictures):
@@ -82,9 +106,10 @@ def test_an_actors_joined_clips_keep_one_id_and_the_next_actor_gets_another(foll
     assert all(face == 1 + (frame >= len(first)) for frame, face in ids.items())
 
 
-def test_strangers_before_one_plain_wall_get_their_own_ids(follow, data):
+@pytest.mark.parametrize("grey", [False, True])
+def test_strangers_before_one_plain_wall_get_their_own_ids(follow, data, grey):
     clips = [min((data / "ravdess" / f"Actor_0{actor}").glob("*.mp4")) for actor in (1, 2, 3, 4, 1)]
     faces = [next(iter(Video(clip))).picture.whole(224, 224) for clip in clips]
     shots = [np.pad(face, [(48, 48), (96, 96), (0, 0)], constant_values=250) for face in faces]
-    ids = ids_by_frame(follow([shot for shot in shots for _ in range(24)]))
+    ids = ids_by_frame(follow([shot[..., 1] if grey else shot for shot in shots for _ in range(24)]))
     assert [ids[frame] for frame in range(23, 120, 24)] == [1, 2, 3, 4, 1]

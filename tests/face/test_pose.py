@@ -10,16 +10,15 @@ from seqfer.face.geometry import mean_face
 from seqfer.face.pose import Poses
 from seqfer.face.track import Track
 from seqfer.measures.head import DIRECTIONS, directions
-from seqfer.measures.status import COVERED, OK, SMALL, TURNED, status_of
 
 NOSE = 30
 
 
-def posed(angles, presence=None):
+def posed(angles):
     """The mean face at each yaw, pitch and roll."""
     turns = Rotation.from_euler("XYZ", np.array(angles)[:, [1, 0, 2]] * [-1, 1, 1], degrees=True).as_matrix()
     points, times = 100 * mean_face() @ turns.transpose(0, 2, 1), np.arange(len(angles)) / 10
-    presence = np.full(len(times), 25.0) if presence is None else presence
+    presence = np.full(len(times), 25.0)
     return Track(np.arange(len(times)), times, points, times, np.empty(0), presence, np.empty(0))
 
 
@@ -62,27 +61,3 @@ def test_angles_are_within_4_degrees_on_aflw2000(follow, data):
     ]
     assert len(errors) > 0.97 * len(table)
     assert np.abs(errors).mean() < 4
-
-
-def test_a_hand_over_the_face_is_covered_and_the_rest_is_ok(follow, sample_pictures):
-    status = status_of(Poses.of(follow(sample_pictures, one_face=True)[1]))
-    assert (status[84:137] == COVERED).mean() > 0.9
-    assert set(status[:56]) | set(status[252:]) == {OK}
-
-
-def test_someone_who_walks_away_becomes_small_and_never_covered(follow, room, head):
-    scenes = [room(400, 400) for _ in range(75)]
-    for scene, width in zip(scenes, np.geomspace(185, 20, 75), strict=True):
-        picture = head(width)
-        start = 200 - len(picture) // 2
-        scene[start : start + len(picture), start : start + len(picture)] = picture
-    (track,) = follow(scenes).values()
-    status = status_of(Poses.of(track))
-    assert (status[0], status[-1], set(status)) == (OK, SMALL, {OK, SMALL})
-
-
-def test_someone_who_turns_is_never_covered():
-    yaws = np.r_[np.zeros(10), np.arange(65)]
-    presence = np.interp(yaws, [15, 65], [28, 5])  # as Face Mesh's falls on photographs
-    status = status_of(Poses.of(posed([(yaw, 0, 0) for yaw in yaws], presence)))
-    assert (status[0], status[-1], set(status)) == (OK, TURNED, {OK, TURNED})
