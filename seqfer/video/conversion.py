@@ -11,7 +11,7 @@ import numpy as np
 from av.sidedata.sidedata import SideDataContainer
 from av.video.plane import VideoPlane
 
-from seqfer.video.hdr import HLG, PQ, sdr_of_rgb
+from seqfer.video.hdr import HLG, PQ, ToneMap
 from seqfer.video.limits import VIDEO_LIMIT
 from seqfer.video.picture import Picture
 
@@ -81,9 +81,11 @@ def _as_stored(frame: av.VideoFrame, transfer: int | None) -> Picture:
         sample = np.uint8 if bits == 8 else np.uint16
         planes = tuple(_rows(plane, sample) for plane in frame.planes[:3])
         full_range = len(planes) == 1 or frame.color_range == _FULL_RANGE
-        return Picture(planes, frame.width, frame.height, full_range, bits=bits, transfer=transfer)
+        tone_map = ToneMap.exposed_for(planes[0], transfer, bits, full_range) if transfer else None
+        return Picture(planes, frame.width, frame.height, full_range, bits=bits, tone_map=tone_map)
     if layout.is_rgb and transfer:
-        return Picture.from_array(sdr_of_rgb(frame.to_ndarray(format="rgb48le"), transfer))
+        rgb = frame.to_ndarray(format="rgb48le")
+        return Picture.from_array(ToneMap.exposed_for(rgb[..., 1], transfer, 16, True).of_rgb(rgb))
     if layout.has_palette or any(component.is_alpha for component in layout.components):
         return Picture.from_array(_flattened(frame.to_ndarray(format="rgba")))
     if layout.is_rgb:

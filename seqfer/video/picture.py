@@ -11,7 +11,7 @@ from typing import NamedTuple
 import cv2
 import numpy as np
 
-from seqfer.video.hdr import sdr_luma, sdr_of_yuv
+from seqfer.video.hdr import ToneMap
 
 # BT.601. BT.709 differs by too little to move a landmark.
 _FULL_RANGE = np.array([[1, 0, 1.402], [1, -0.344136, -0.714136], [1, 1.772, 0]])
@@ -50,8 +50,8 @@ class Picture:
     """The (2, 3) affine map to the luma plane, where that is stored turned or squeezed."""
     bits: int = 8
     """Of each stored sample. Whatever is cut out has 8."""
-    transfer: int | None = None
-    """`PQ` or `HLG` where the planes hold HDR. Whatever is cut out is SDR."""
+    tone_map: ToneMap | None = None
+    """Where the planes hold HDR. Whatever is cut out is SDR."""
 
     @classmethod
     def from_array(cls, pixels: np.ndarray) -> "Picture":
@@ -65,8 +65,8 @@ class Picture:
     def grey(self, region: Region, size: int) -> np.ndarray:
         """(size, size) luma, sampled quickly."""
         luma = self._cut(self.planes[0], self._stored(region.to_picture(size)), (size, size))
-        if self.transfer:
-            return sdr_luma(self.transfer, self.bits, self.full_range).take(luma, mode="clip")
+        if self.tone_map:
+            return self.tone_map.of_luma(luma, self.bits, self.full_range)
         return self._in_8_bits(luma)
 
     def smooth_grey(self, region: Region, size: int) -> np.ndarray:
@@ -105,8 +105,8 @@ class Picture:
     def _coloured(self, planes: list[np.ndarray]) -> np.ndarray:
         if len(planes) == 1:
             planes = planes + [np.full_like(planes[0], 2 ** (self.bits - 1))] * 2
-        if self.transfer:
-            return sdr_of_yuv(planes, self.transfer, self.bits, self.full_range)
+        if self.tone_map:
+            return self.tone_map.of_yuv(planes, self.bits, self.full_range)
         return cv2.transform(self._in_8_bits(cv2.merge(planes)), _YUV_TO_RGB[self.full_range])
 
     def _in_8_bits(self, samples: np.ndarray) -> np.ndarray:

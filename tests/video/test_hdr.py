@@ -14,8 +14,8 @@ LUMA = np.array([0.2627, 0.6780, 0.0593])
 FACE = Region(320, 180, 200, 0.2)
 
 
-def signal_of(rgb, transfer):
-    nits = 203 * (rgb / 255) ** 2.4 @ TO_BT2020.T
+def signal_of(rgb, transfer, white=203):
+    nits = white * (rgb / 255) ** 2.4 @ TO_BT2020.T
     if transfer == PQ:
         root = (nits / 10_000) ** (2610 / 16384)
         return ((3424 + 77216 * root) / (4096 + 76544 * root)) ** (2523 / 32)
@@ -24,8 +24,8 @@ def signal_of(rgb, transfer):
     return np.where(scene <= 1 / 12, np.sqrt(3 * scene), logarithmic)
 
 
-def hdr_video(path, rgb, transfer):
-    signal = signal_of(rgb, transfer)
+def hdr_video(path, rgb, transfer, white=203):
+    signal = signal_of(rgb, transfer, white)
     luma = signal @ LUMA
     planes = 64 + 876 * luma, 512 + 896 * (signal[..., 2] - luma) / 1.8814, 512 + 896 * (signal[..., 0] - luma) / 1.4746
     frame = av.VideoFrame(*luma.shape[::-1], "yuv444p10le")
@@ -45,6 +45,16 @@ def test_hdr_video_looks_like_the_scene_in_sdr(transfer, sample_pictures, tmp_pa
     assert np.abs(frame.picture.rgb(FACE, 96) - sdr.rgb(FACE, 96).astype(int)).mean() < 1
     assert np.abs(frame.picture.whole(640, 360) - scene.astype(int)).mean() < 1
     assert np.abs(frame.picture.grey(FACE, 96) - (16 + 219 / 255 * sdr.grey(FACE, 96))).mean() < 2.5
+
+
+@pytest.mark.parametrize("transfer", [PQ, HLG])
+def test_a_face_in_a_bright_scene_does_not_burn_out(transfer, sample_pictures, tmp_path):
+    scene = sample_pictures[300]
+    (frame,) = Video(hdr_video(tmp_path / "a.mkv", scene, transfer, white=1000))
+    shown = frame.picture.whole(640, 360)
+    exposure = shown.mean() / scene.mean()
+    assert 1 <= exposure < 1.3
+    assert np.quantile(np.abs(shown - exposure * scene), 0.99) < 4
 
 
 def test_an_hdr_heic_looks_like_the_scene_in_sdr(sample_pictures, tmp_path):
