@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 
 from seqfer.export.palette import colours
+from seqfer.face.track import tracklet_starts
 from seqfer.measures import declared_columns
 from seqfer.measures.declaration import Column
 from seqfer.measures.status import OK, PICTURE, STATUSES
@@ -84,6 +85,11 @@ class Lanes:
     def doubts(self, face: int) -> list[LaneBar]:
         """Where the face is seen but cannot be trusted, with the reason."""
         return [stretch for stretch in self.stretches(face, "status") if stretch.value != STATUSES[OK]]
+
+    def tracklet_frames(self, face: int) -> np.ndarray:
+        """The frames that show the face again after more than a moment without it. No episode runs into one."""
+        frames, damaged = self.faces[face]["frame"].to_numpy(), self._result.run["input"].get("damaged_seconds", ())
+        return frames[tracklet_starts(frames, self.edges[frames], damaged)]
 
     def columns(self, face: int, width: int) -> tuple[np.ndarray, np.ndarray]:
         """The lane in `width` columns: each one's class index, or -1 without the face, and whether it is in doubt."""

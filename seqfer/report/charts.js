@@ -77,7 +77,7 @@ class Charts {
       const label = track.firstChild;
       label.firstChild.textContent = label.title = titleOf(face);
       label.ariaPressed = face === this.face;
-      label.classList.toggle("dropped", face.isDropped);
+      label.classList.toggle("dropped", Boolean(face.droppedBy));
       track.classList.toggle("chosen", face === this.face);
     }
     const colours = themeColours();

@@ -11,26 +11,27 @@ for (const face of faces) {
 }
 for (const found of data.episodes) {
   const face = faceNumbered.get(found.face);
-  face?.modelEpisodes.push({ face, found, label: labelNamed.get(found.expression), first: found.start_frame, last: found.end_frame, apex: frameAt(found.apex) });
+  face?.modelEpisodes.push({ face, found, picture: found.picture, label: labelNamed.get(found.expression), first: found.start_frame, last: found.end_frame, apex: frameAt(found.apex) });
 }
 
-// Gives each face its `person`, `name`, `isDropped`, `labels`, `runs` and `episodes`, and returns all the episodes.
+// Gives each face its `person`, `name`, `droppedBy`, `labels`, `runs` and `episodes`, and returns all the episodes.
 function applyCorrections(rows) {
-  for (const face of faces) Object.assign(face, { person: face, name: givenNames[face.number], isDropped: false });
+  for (const face of faces) Object.assign(face, { person: face, name: givenNames[face.number], droppedBy: null });
   const stretches = new Map(faces.map((face) => [face, []]));
   for (const row of rows) {
     const face = faceNumbered.get(row.face);
     const other = faceNumbered.get(row.same_as);
+    // Once ids are joined, a correction of one is a correction of all.
     const ids = faces.filter(({ person }) => person === face.person || person === other?.person);
-    if ("start" in row) stretches.get(face).push(row);
-    else if (row.exclude) face.isDropped = true;
+    if ("start" in row) for (const each of ids) stretches.get(each).push(row);
+    else if (row.exclude) for (const each of ids) each.droppedBy = row;
     else {
       const changes = { person: (other ?? face).person, name: row.name ?? other.name ?? face.name };
       for (const each of ids) Object.assign(each, changes);
     }
   }
   for (const face of faces) {
-    const key = JSON.stringify([face.isDropped, stretches.get(face)]);
+    const key = JSON.stringify([face.droppedBy, stretches.get(face)]);
     if (key !== face.appliedKey) relabel(face, stretches.get(face));
     face.appliedKey = key;
   }
@@ -39,12 +40,12 @@ function applyCorrections(rows) {
 }
 
 function relabel(face, rows) {
-  if (!rows.length && !face.isDropped) return Object.assign(face, { labels: face.expression, runs: face.modelRuns, episodes: face.modelEpisodes });
+  if (!rows.length && !face.droppedBy) return Object.assign(face, { labels: face.expression, runs: face.modelRuns, episodes: face.modelEpisodes });
   const spanOf = ({ start, end }) => rowsIn(face, frameAt(start), frameAt(end - 5e-4));
   face.labels = face.expression.slice();
   for (const row of rows) if (row.expression) face.labels.fill(labels.indexOf(labelNamed.get(row.expression)), ...spanOf(row));
   for (const row of rows) if (row.exclude) face.labels.fill(LEFT_OUT, ...spanOf(row));
-  if (face.isDropped) face.labels.fill(LEFT_OUT);
+  if (face.droppedBy) face.labels.fill(LEFT_OUT);
   face.runs = runsOf(face, face.labels);
 
   // An episode that no correction touches stays the model's own. What the others leave is divided anew.
@@ -54,18 +55,31 @@ function relabel(face, rows) {
   const untouched = face.modelEpisodes.filter(({ first, last }) => {
     const [from, to] = rowsIn(face, first, last);
     const joins = (row, own) => touched[row] && face.labels[row] === face.labels[own];
-    if (!touched.subarray(from, to).includes(1) && !joins(from - 1, from) && !joins(to, to - 1)) return !face.isDropped;
+    if (!touched.subarray(from, to).includes(1) && !joins(from - 1, from) && !joins(to, to - 1)) return !face.droppedBy;
     pieces.set(face.labels.subarray(from, to), from);
     return false;
   });
-  const corrected = runsOf(face, pieces).filter(({ value }) => value !== NEUTRAL_INDEX && value !== LEFT_OUT);
+  const corrected = bridged(face, runsOf(face, pieces)).filter(({ value }) => value !== NEUTRAL_INDEX && value !== LEFT_OUT);
   face.episodes = [...untouched, ...corrected.map((run) => correctedEpisode(face, run))].sort((one, other) => one.first - other.first);
 }
 
-// It keeps the picture and votes of a model's episode whose apex it holds.
+// An episode runs on where the face is lost only for a moment.
+function bridged(face, runs) {
+  const joined = [];
+  for (const run of runs) {
+    if (joined.at(-1)?.value === run.value && !face.trackletStarts.includes(run.first)) joined.at(-1).last = run.last;
+    else joined.push(run);
+  }
+  return joined;
+}
+
+// It keeps the number and votes of the model's episode that it was made from, and the picture too if it holds that apex.
 function correctedEpisode(face, { value, first, last }) {
-  const original = face.modelEpisodes.find(({ apex }) => first <= apex && apex <= last);
-  return { face, found: original?.found, label: labels[value], first, last, apex: original?.apex ?? (first + last) >> 1, isCorrected: true };
+  const overlapping = face.modelEpisodes.filter((each) => each.first <= last && first <= each.last);
+  const holds = ({ apex }) => first <= apex && apex <= last;
+  const original = overlapping.find(({ label }) => label === labels[value]) ?? overlapping.find(holds);
+  const { apex, picture } = original && holds(original) ? original : { apex: (first + last) >> 1 };
+  return { face, found: original?.found, picture, label: labels[value], first, last, apex, isCorrected: true };
 }
 
 const titleOf = (face) => `${face.name ?? `face ${face.person.number}`}${face.person === face ? "" : ` (id ${face.number})`}`;

@@ -59,8 +59,7 @@ class Editor {
   }
 
   toggleDropped() {
-    const dropping = this.#corrections.rows.find((row) => row.face === this.#face.number && row.exclude && !("start" in row));
-    if (dropping) this.#corrections.remove(dropping);
+    if (this.#face.droppedBy) this.#corrections.remove(this.#face.droppedBy);
     else this.#add({ exclude: "yes" });
   }
 
@@ -86,7 +85,7 @@ class Editor {
     $("#same-as").replaceChildren(placeholder("Same as…"), ...others.map((other) => new Option(titleOf(other), other.number)));
     $("#same-as").disabled = !others.length;
     $("#name").value = face.name ?? "";
-    $("#drop-face").textContent = face.isDropped ? "Keep face" : "Leave face out";
+    $("#drop-face").textContent = face.droppedBy ? "Keep face" : "Leave face out";
     $("#undo").disabled = $("#history").hidden = !rows.length;
     $("#save").disabled = !rows.length && corrections.isSaved;
     $("#save").classList.toggle("due", !corrections.isSaved);
@@ -100,7 +99,7 @@ class Editor {
     const [face, mark] = [this.#face, this.mark];
     if (!mark) return episodeAt(face, this.#frame);
     const [from, to] = face ? rowsIn(face, mark.first, mark.last) : [];
-    return from < to && !face.isDropped ? { first: face.frames[from], last: face.frames[to - 1] } : null;
+    return from < to && !face.droppedBy ? { first: face.frames[from], last: face.frames[to - 1] } : null;
   }
 
   // Between episodes, a start is the next one's and an end the last one's.

@@ -121,11 +121,11 @@ function filterButton(text, title, isPressed, onclick, label) {
 }
 
 function makeCard(episode) {
-  const { label, found, first, last } = episode;
+  const { label, found, picture, first, last } = episode;
   const card = $("#card").content.firstElementChild.cloneNode(true);
   card.style.setProperty("--colour", cssColour(label));
   card.style.setProperty("--text", label.ink);
-  if (found?.picture) $("img", card).src = found.picture;
+  if (picture) $("img", card).src = picture;
   $(".name", card).textContent = label.name;
   $(".when", card).textContent = `${clock(edges[first], 1)} – ${clock(endOf(last), 1)}  (${(endOf(last) - edges[first]).toFixed(1)} s)`;
   $(".sure", card).textContent = remarksOn(episode).join("\n");

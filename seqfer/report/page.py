@@ -78,6 +78,7 @@ def _face(lanes: Lanes, face: int, marks: Landmarks | None, size: list[float], s
     boxes = rows[list(BOX)].to_numpy()[::stride, None]
     return _places(rows, size) | {
         "number": face,
+        "trackletStarts": lanes.tracklet_frames(face).tolist(),
         "shapes": marks and _shares((marks.points[::stride] - boxes[..., :2]) / np.maximum(boxes[..., 2:], 1), 255),
         "probabilities": _shares(rows[[f"p_{name}" for name in lanes.colours]].to_numpy(), 100),
         "intensity": _shares(rows["intensity"].to_numpy(), 100),

@@ -2,9 +2,11 @@
 
 import csv
 import json
+import random
 from dataclasses import replace
 from pathlib import Path
 
+import pandas as pd
 import pytest
 from browser import chromium, opened
 from output.acting import drag, press, seek
@@ -12,6 +14,8 @@ from output.invented import AWKWARD, invented
 from playwright.sync_api import expect
 
 from seqfer.results.token import faces_token
+from seqfer.study.correction_files import read_table
+from seqfer.study.recording import Recording
 from seqfer.support.sheets.writing import as_written
 
 NAME = '=Zoë, "Z" <b>'
@@ -96,6 +100,39 @@ def test_each_edit_is_shown_kept_undone_and_saved(browser, tmp_path):
         expect(page.locator("#history summary")).to_have_text("9 corrections, saved")
         press(page, *"z" * len(rows))
         assert listed(page) == before
+
+
+@pytest.mark.parametrize("seed", range(2))
+def test_the_summaries_get_the_episodes_that_the_page_shows(browser, tmp_path, seed):
+    result, rng = returning(), random.Random(seed)
+    with opened(browser, result.write("report", tmp_path / "a.html")) as page:
+        correct_everything(page)
+        for _ in range(12):
+            seek(page, rng.randrange(120))
+            press(page, *rng.choice(["s", "e", "x", "2", "4", "1", "f", "m..3", "m,,,x", "m.1"]), "Escape")
+        press(page, "a")
+        shown = listed(page)
+        saved(page, tmp_path / "a.csv")
+    recording, (corrections, mistakes) = Recording(result), read_table(tmp_path / "a.csv")
+    for correction in corrections:
+        correction.apply(recording)
+    [person] = recording.people()
+    assert (mistakes, person.ids, recording.name_of(person)) == ([], (1, 3), NAME)
+    episodes = recording.frames_of(person)[1]
+    summed = [(each["expression"], each["start_frame"], each["end_frame"] + 1) for each in episodes]
+    expected = [(AWKWARD.index(name), *(f"0:{frame / 10:04.1f}" for frame in ends)) for name, *ends in summed]
+    assert sorted(shown) == sorted(expected)
+
+
+def test_an_added_episode_bridges_a_lost_frame_but_not_an_absence(browser, tmp_path):
+    result = replace(invented(["neutral", AWKWARD[1]], faces=1, hold=200), landmarks={})
+    result.timeline.loc[[10, *range(30, 60)], ["face", "status"]] = pd.NA, "no_face"
+    with opened(browser, result.write("report", tmp_path / "a.html")) as page:
+        page.keyboard.down("Shift")
+        drag(page, 5, 69)
+        page.keyboard.up("Shift")
+        press(page, "2")
+        assert listed(page) == [(1, "0:00.5", "0:03.0"), (1, "0:06.0", "0:07.0")]
 
 
 def test_another_analysis_at_the_same_path_starts_without_corrections(browser, tmp_path):
