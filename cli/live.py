@@ -64,9 +64,11 @@ def live(
         if not quiet:
             screen.print(text, soft_wrap=True)
 
+    is_stopped = False
+
     def stop() -> None:
-        nonlocal start_by
-        start_by = 0
+        nonlocal is_stopped
+        is_stopped = True
         session.stop()
 
     path = rows_path(output, inputs=[source, model, neutral])
@@ -77,7 +79,6 @@ def live(
         server = view and stack.enter_context(view.server(port))
         writer = RowWriter(open_rows(path, force), decoder.no_rows())
         session = Session(frames, decoder, writer, view, tell)
-        start_by = time.monotonic() + _PAGE_SECONDS
         stack.enter_context(stopped_by_signals(stop))
         if view and server:
             stack.enter_context(view.running())
@@ -89,7 +90,8 @@ def live(
         # A script that has not asked for the address has nobody to wait for.
         if view and isinstance(frames, Replay) and (no_browser or sys.stderr.isatty()):
             tell(f"The replay starts when the page is open, or in {_PAGE_SECONDS} s.")
-            while time.monotonic() < start_by and not view.watched.wait(0.05):
+            deadline = time.monotonic() + _PAGE_SECONDS
+            while not (is_stopped or view.watched.wait(0.05) or time.monotonic() > deadline):
                 pass
         gc.freeze()  # or a full collection would now and then walk every imported library, and make rows late
         session.run()

@@ -103,7 +103,7 @@ def _whole_rows(path: Path) -> tuple[list[tuple[int, dict[str, str]]], bool]:
     with tempfile.TemporaryDirectory() as folder:
         (mended := Path(folder, "ratings.csv")).write_bytes(whole)
         try:
-            return read_sheet(mended, ("path", "format"), _COLUMNS), True
+            return read_sheet(mended, ("path", "format"), _COLUMNS), bool(tail.strip(b", \t\r"))
         except SeqferError as error:
             raise SeqferError(str(error).replace(str(mended), str(path))) from None
 
