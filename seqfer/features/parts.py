@@ -1,10 +1,8 @@
-"""The state of the brows, the eyes and the mouth, from their displacement.
+"""The state of the brows, the eyes and the mouth, from the points of one frame.
 
 Models trained with `--parts` take `momentary_states` as input, so every constant here is part of the model format:
-a change would alter what those models say. What only the timeline needs is in measures/part_states.py.
+a change would alter what those models say. The timeline's own states are in measures/part_states.py.
 """
-
-from typing import NamedTuple
 
 import numpy as np
 
@@ -38,31 +36,14 @@ _POSE_DOUBT = 1e-4 * np.array([15,    5,       10,      5,       10,      10])
 _YAW_WEIGHT = 0.5  # a turn disturbs heights less than a nod does
 
 # Each state's measure, and the displacement that shows it. Where several of a part's show, the first counts.
-SIGNS = {
+_SIGNS = {
     "brows": {"raised": (BROW_HEIGHT, 0.022), "furrowed": (BROW_HEIGHT, -0.011), "flat": (BROW_ARCH, -0.008)},
     "eyes": {"narrowed": (EYE_OPENING, -0.014), "wide": (EYE_OPENING, 0.011)},
     "mouth": {"corners_up": (SMILE, 0.032), "open": (LIP_OPENING, 0.04), "corners_down": (MOUTH_CURVE, -0.008)},
 }
 
 
-class Rest(NamedTuple):
-    """The measures of a neutral face."""
-
-    measures: np.ndarray
-    own_share: float
-    """How much of it is the person's own, and not the population's."""
-
-    @classmethod
-    def of(cls, shares: np.ndarray, measures: np.ndarray) -> "Rest":
-        """From frames' (n,) shares in the neutral face, and their (n, 8) measures."""
-        own = float(shares.sum())
-        return cls(shares @ measures + (1 - own) * POPULATION.measures, own)
-
-
-POPULATION = Rest(np.append(_POPULATION, [0, _USUAL_PITCH]), 0.0)
-
-
-def part_measures(points: np.ndarray) -> np.ndarray:
+def _measures(points: np.ndarray) -> np.ndarray:
     """(n, 68, 3) in the picture to (n, 8), as if the head were held as usual."""
     head = fit_head(points)
     x, y, _ = head.remove_from(points).T
@@ -85,31 +66,15 @@ def part_measures(points: np.ndarray) -> np.ndarray:
     return np.vstack([lengths - _POSE_BIAS.T @ off_usual, yaw, pitch]).T.astype(np.float32)
 
 
-def strengths(
-    measures: np.ndarray, rest: Rest, part: str, blur: np.ndarray | float = 0
-) -> tuple[np.ndarray, np.ndarray]:
-    """(n, signs) twice: how strongly each of the part's SIGNS shows, and how much of that may be pose or `blur`.
-
-    A sign is seen from 1 upwards. It takes a larger displacement where the person's own neutral face is not known.
-    `blur` is (n,) eye distances.
-    """
-    columns, least = map(np.array, zip(*SIGNS[part].values(), strict=True))
-    least = least + np.sign(least) * (1 - rest.own_share) * _BETWEEN_PEOPLE[columns]
-    moved = measures - rest.measures
-    degrees = np.hypot(_YAW_WEIGHT * moved[:, YAW], moved[:, PITCH])
-    return moved[:, columns] / least, (degrees * _POSE_DOUBT[columns, None] + blur).T / np.abs(least)
-
-
-def state_of(seen: np.ndarray, part: str) -> np.ndarray:
-    """From whether each of the part's SIGNS is seen, (n, signs), to (n,) indices into its STATES."""
-    return np.select(list(seen.T), [STATES[part].index(state) for state in SIGNS[part]], 0)
-
-
 def momentary_states(points: np.ndarray) -> np.ndarray:
     """(n, 68, 3) to (n, 3) indices into STATES, for each frame alone and against the population's neutral face."""
-    measures, states = part_measures(points), []
-    for part in STATES:
-        strength, doubt = strengths(measures, POPULATION, part)
+    moved, states = _measures(points) - np.append(_POPULATION, [0, _USUAL_PITCH]), []
+    degrees = np.hypot(_YAW_WEIGHT * moved[:, YAW], moved[:, PITCH])
+    for part, signs in _SIGNS.items():
+        columns, least = map(np.array, zip(*signs.values(), strict=True))
+        least = least + np.sign(least) * _BETWEEN_PEOPLE[columns]
+        doubt = degrees[:, None] * _POSE_DOUBT[columns] / np.abs(least)
         # The spread between people was measured on heads in many poses, and holds most of this doubt already.
-        states.append(state_of(strength >= np.hypot(1, doubt), part))
+        seen = moved[:, columns] / least >= np.hypot(1, doubt)
+        states.append(np.select(list(seen.T), [STATES[part].index(state) for state in signs], 0))
     return np.column_stack(states)

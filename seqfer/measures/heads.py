@@ -9,7 +9,7 @@ import numpy as np
 
 from seqfer.features.channels import EMBEDDING, GRADIENTS, SHAPE
 from seqfer.features.linear import Linear
-from seqfer.features.net import AppearanceNet
+from seqfer.features.net import AppearanceNet, standardised
 from seqfer.support import archive
 from seqfer.support.paths import shipped
 
@@ -43,8 +43,21 @@ class Heads:
 
 
 @dataclass(frozen=True)
+class Lids:
+    """A perceptron with one hidden layer, from an eye's patch to its opening as a share of the population's."""
+
+    hidden: Linear
+    output: Linear
+
+    def __call__(self, patches: np.ndarray) -> np.ndarray:
+        """(n, side, side) grey to (n,)."""
+        return self.output(np.maximum(self.hidden(standardised(patches).reshape(len(patches), -1)), 0))[:, 0]
+
+
+@dataclass(frozen=True)
 class MeasureModel:
     heads: Heads
+    lids: Lids
     net: str
     """The `net_digest` of the appearance net whose embedding the heads read."""
 
@@ -55,8 +68,11 @@ class MeasureModel:
 @cache
 def measure_model() -> MeasureModel:
     with archive.opened(shipped("measures.seqfer"), KIND, FORMAT_VERSION) as stored:
-        heads = {name: Linear(**each) if isinstance(each, dict) else each for name, each in stored["heads"].items()}
-        return MeasureModel(Heads(**heads), stored["net"])
+        heads, lids = (
+            {name: Linear(**each) if isinstance(each, dict) else each for name, each in stored[part].items()}
+            for part in ("heads", "lids")
+        )
+        return MeasureModel(Heads(**heads), Lids(**lids), stored["net"])
 
 
 def net_digest(net: AppearanceNet) -> str:

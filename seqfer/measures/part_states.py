@@ -1,36 +1,37 @@
-"""The parts' states through time: no flicker at a limit, no blink, and no change that the head's pose could explain."""
+"""The parts' states, from the same evidence as the action units, without flicker at a limit or in a blink."""
+
+from collections.abc import Mapping
 
 import numpy as np
 
-from seqfer.face.pose import Poses
 from seqfer.face.track import tracklet_starts
 from seqfer.features.neutral import seconds_each
-from seqfer.features.parts import POPULATION, STATES, Rest, part_measures, state_of, strengths
-from seqfer.measures.declaration import FACE_PARTS, Column, FrameMeasure, MeasureInput, RawSignal
+from seqfer.features.parts import STATES
+from seqfer.measures.declaration import Column, FrameMeasure, MeasureInput
+from seqfer.measures.evidence import EVIDENCE_SIGNALS, PRESENT, degrees
+from seqfer.measures.eyes import EYE_OPENING, openness
+from seqfer.measures.heads import HEADS
 
-UNKNOWN = -1
-PART_DISTANCES = RawSignal(
-    "parts", lambda batch: part_measures(batch.track.points), population=lambda: POPULATION.measures
-)
+_CLOSURE = "closure"
+# Each state shows where any of its signs is present. Where several of a part's states show, the first counts.
+_SIGNS = {
+    "brows": {"raised": ["au02"], "furrowed": ["au04", "au09"], "flat": ["au01"]},
+    "eyes": {"narrowed": ["au07", _CLOSURE], "wide": ["au05"]},
+    "mouth": {"corners_up": ["smile"], "open": ["au25"], "corners_down": ["au15"]},
+}
 _SHORTEST_SECONDS = {"brows": 0.24, "eyes": 0.49, "mouth": 0.24}  # a blink takes up to 0.4
-_RELEASE = 0.65  # a sign that was seen lasts until it is weaker than this
-_BLUR_PIXELS, _SHARP_EYE_DISTANCE = 0.4, 100.0  # in a smaller face, the slightest signs are less than a pixel
+_RELEASE = 0.38  # a sign that was present lasts until it is weaker than this
 
 
-def steady_states(poses: Poses, measures: np.ndarray, trusted: np.ndarray, rest: Rest) -> np.ndarray:
-    """(n, 3) indices into STATES, or UNKNOWN, from one face's (n, 8) measures."""
-    states = np.full((len(measures), len(STATES)), UNKNOWN)
-    seconds, clear = seconds_each(poses.times), np.flatnonzero(trusted)
-    blur = _BLUR_PIXELS * np.maximum(1 / poses.eye_distances - 1 / _SHARP_EYE_DISTANCE, 0)
-    for rows in np.split(clear, tracklet_starts(poses.frames[clear], poses.times[clear])):
-        for column, (part, shortest) in enumerate(_SHORTEST_SECONDS.items()):
-            if seconds[rows].sum() >= shortest:
-                strength, doubt = strengths(measures[rows], rest, part, blur[rows])
-                begins, ends = (strength >= 1 + doubt).T, (strength < _RELEASE).T
-                # Each sign is steadied alone first, or lips that open and close would keep a past smile alive.
-                seen = [_seen(*each, seconds[rows], shortest) for each in zip(begins, ends, strict=True)]
-                states[rows, column] = _lasting(state_of(np.column_stack(seen), part), seconds[rows], shortest)
-    return states
+def steady_states(part: str, signs: Mapping[str, np.ndarray], seconds: np.ndarray) -> np.ndarray:
+    """(n,) indices into the part's STATES, from its signs' degrees in an unbroken run of frames that last `seconds`."""
+    shortest = _SHORTEST_SECONDS[part]
+    if seconds.sum() < shortest:
+        return np.full(len(seconds), np.nan)
+    # Each state is steadied alone first, or lips that open and close would keep a past smile alive.
+    strengths = [np.max([signs[name] for name in names], axis=0) for names in _SIGNS[part].values()]
+    seen = [_seen(each >= PRESENT, each < _RELEASE, seconds, shortest) for each in strengths]
+    return _lasting(np.select(seen, [STATES[part].index(state) for state in _SIGNS[part]], 0), seconds, shortest)
 
 
 def _seen(begins: np.ndarray, ends: np.ndarray, seconds: np.ndarray, shortest: float) -> np.ndarray:
@@ -54,14 +55,20 @@ def _latest(marked: np.ndarray, otherwise: int) -> np.ndarray:
 
 
 def _compute(face: MeasureInput) -> dict[str, np.ndarray]:
-    rest = Rest(face.baseline.values[PART_DISTANCES.name], face.baseline.own_share)
-    states = steady_states(face.poses, face.per_frame(PART_DISTANCES), face.readable(*FACE_PARTS), rest)
-    return dict(zip(STATES, np.where(states == UNKNOWN, np.nan, states).T, strict=True))
+    poses, seconds, columns = face.poses, seconds_each(face.poses.times), {}
+    for part, states in _SIGNS.items():
+        signs = degrees(face, [name for names in states.values() for name in names if name in HEADS], part)
+        if part == "eyes":
+            signs[_CLOSURE] = 1 - openness(face)
+        columns[part], clear = np.full(len(seconds), np.nan, np.float32), np.flatnonzero(face.readable(part))
+        for rows in np.split(clear, tracklet_starts(poses.frames[clear], poses.times[clear])):
+            columns[part][rows] = steady_states(part, {name: each[rows] for name, each in signs.items()}, seconds[rows])
+    return columns
 
 
 MEASURE = FrameMeasure(
     order=30,
     columns=tuple(Column(part, part.capitalize(), "state", states, needs=(part,)) for part, states in STATES.items()),
     compute=_compute,
-    signals=(PART_DISTANCES,),
+    signals=(*EVIDENCE_SIGNALS, EYE_OPENING),
 )

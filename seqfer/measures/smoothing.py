@@ -1,4 +1,4 @@
-"""Averages over a span of seconds, so that a curve is the same at any frame rate."""
+"""Filters over a span of seconds, so that a curve is the same at any frame rate."""
 
 import numpy as np
 
@@ -19,3 +19,9 @@ class MovingAverage:
         totals = np.zeros(len(values) + 1)
         np.cumsum(np.where(self._clear, values, 0), dtype=float, out=totals[1:])
         return totals[self._last] - totals[self._first]
+
+
+def moving_maximum(times: np.ndarray, values: np.ndarray, before: float, after: float) -> np.ndarray:
+    """(n,) the largest value from `before` seconds before each frame to `after` seconds after it."""
+    ends = np.column_stack([np.searchsorted(times, times - before), np.searchsorted(times, times + after, "right")])
+    return np.maximum.reduceat(np.append(values, values[-1]), ends.ravel())[::2]

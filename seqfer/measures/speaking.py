@@ -10,6 +10,7 @@ from seqfer.features.linear import blocks
 from seqfer.measures.declaration import Column, FrameMeasure, MeasureInput, RawSignal, TrackBatch
 from seqfer.measures.evidence import EVIDENCE_SIGNALS, degrees
 from seqfer.measures.patches import regions_around
+from seqfer.measures.smoothing import moving_maximum
 from seqfer.video.picture import Picture
 
 _LIPS = (48, 51, 54, 57)
@@ -61,8 +62,7 @@ def speaking(times: np.ndarray, shapes: np.ndarray, smile: np.ndarray) -> np.nda
     step = np.median(np.diff(times))
     lags = np.maximum(_LAGS, 1.25 * step)  # each must reach a neighbouring frame
     swings = np.concatenate([_swings(times, shapes, lags, block) for block in blocks(len(times))])
-    nearby = np.searchsorted(times, np.add.outer(times, [-_NEARBY_SECONDS, _NEARBY_SECONDS])).ravel()
-    largest = np.maximum.reduceat(np.append(swings, 0), nearby)[::2]
+    largest = moving_maximum(times, swings, _NEARBY_SECONDS, _NEARBY_SECONDS)
     sizes = swings / (_LEAST_SWING * np.interp(smile, _SMILING, (1, _SMILING_FACTOR)))
     moving, result = np.flatnonzero(sizes > 1), np.zeros(len(times), bool)
     for rows in np.split(moving, np.flatnonzero(np.diff(times[moving]) > _LONGEST_PAUSE) + 1):
