@@ -8,7 +8,7 @@ import typer
 import seqfer
 from seqfer.support.errors import require_choice
 
-from .analyze_messages import print_study, print_video, warn_about
+from .analyze_messages import print_photos, print_study, print_video, warn_about
 from .options import Jobs, Landmarker, ModelFile, Quiet, Scheduler, StudySheet
 from .terminal import progress_bar, warn
 
@@ -18,7 +18,7 @@ _INTERRUPTED = 130
 
 def analyze(
     inputs: Annotated[
-        list[Path] | None, typer.Argument(metavar="INPUT", help="Videos, still images, or folders of videos.")
+        list[Path] | None, typer.Argument(metavar="INPUT", help="Videos, still images, or folders of either.")
     ] = None,
     output: Annotated[Path, typer.Option("--output", "-o", metavar="DIR", help="Where the results go.")] = Path(),
     model: ModelFile = None,
@@ -45,8 +45,8 @@ def analyze(
 ) -> None:
     """Write each video's timeline of expressions and its episodes.
 
-    A folder or several videos are also summed up, as by `seqfer summarize`. Finished results are reused, so the same
-    command goes on where it stopped.
+    A folder or several videos are also summed up, as by `seqfer summarize`. A folder of photos gives photos.csv.
+    Finished results are reused, so the same command goes on where it stopped.
 
     \b
     Examples:
@@ -67,10 +67,12 @@ def analyze(
     options: dict[str, Any] = {"model": model, "neutral": neutral, "landmarker": landmarker, "formats": formats}
     options |= {"fps": fps, "force": force, "gaze": gaze}
     try:
-        from seqfer.study.finding import is_one_video
+        from seqfer.study.finding import holds_only_photos, is_one_video
 
         if study is None and is_one_video(inputs, frames):
             _one(inputs[0], output, options, jobs, scheduler, quiet)
+        elif study is None and not frames and holds_only_photos(inputs):
+            _photos(inputs, output, options | {"jobs": jobs, "scheduler": scheduler}, quiet)
         else:
             _many(inputs, output, options | {"study": study, "jobs": jobs, "scheduler": scheduler}, quiet)
     except KeyboardInterrupt:
@@ -91,6 +93,20 @@ def _one(
     if not quiet:
         print_video(job, outcome)
     warn_about(outcome)
+
+
+def _photos(folders: list[Path], output: Path, options: dict[str, Any], quiet: bool) -> None:
+    del options["fps"]
+    if formats := options.pop("formats"):
+        raise seqfer.SeqferError(f"a folder of photos gives only photos.csv: for the {formats[0]}, name a photo itself")
+    with progress_bar(quiet) as progress:
+        photos = seqfer.analyze_photos(folders, output=output, progress=progress, **options)
+    for problem in photos.problems:
+        warn(problem)
+    if not quiet:
+        print_photos(photos)
+    if photos.problems:
+        raise typer.Exit(1)
 
 
 def _many(inputs: list[Path], output: Path, options: dict[str, Any], quiet: bool) -> None:

@@ -9,6 +9,7 @@ if TYPE_CHECKING:
     import pandas as pd
 
     from seqfer.study.job import Job, Outcome
+    from seqfer.study.photos import Photos
     from seqfer.study.run import Study
     from seqfer.study.summarizing import Summary
 
@@ -85,9 +86,18 @@ def print_study(study: "Study", formats: Sequence[str]) -> None:
     print_summary(study)
 
 
+def print_photos(photos: "Photos") -> None:
+    count, reused, failed = photos.count, photos.reused, len(photos.problems)
+    say(f"Photos: {count:,}. Analysed: {count - reused - failed:,}. Reused: {reused:,}. Failed: {failed:,}.")
+    if photos.replaced:
+        say("Replaced results made with other settings, or by another release of seqfer.")
+    say("Each photo was read by itself. If they are the frames of a film, use --frames --fps N.")
+    say(printable(f"Wrote {photos.file}"))
+
+
 def print_summary(summary: "Summary") -> None:
     if summary.carried:
-        say(printable(f"Columns of the sheet that were only carried along: {', '.join(summary.carried)}"))
+        say(printable(f"Columns of the sheet that were carried into the tables: {', '.join(summary.carried)}"))
     for note in summary.notes:
         say(printable(f"Note: {note}"))
     say(printable(f"Wrote {', '.join(map(str, summary.files))}"))

@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     from seqfer.model.model import Model, load_model
     from seqfer.result import Result, load_result
     from seqfer.study.comparison import compare
+    from seqfer.study.photos import analyze_photos
     from seqfer.study.run import analyze_study
     from seqfer.study.summarizing import summarize
 
@@ -24,6 +25,7 @@ __all__ = [
     "Result",
     "SeqferError",
     "analyze",
+    "analyze_photos",
     "analyze_study",
     "calibrate",
     "compare",
@@ -42,6 +44,7 @@ _HOMES = {
     "Model": "model.model",
     "Result": "result",
     "analyze": "analysis",
+    "analyze_photos": "study.photos",
     "analyze_study": "study.run",
     "calibrate": "calibration",
     "compare": "study.comparison",

@@ -98,9 +98,13 @@ def _attempt(job: Job, progress: Progress = no_progress) -> Outcome:
 def _guarded(job: Job, step: Callable[[], Outcome | None]) -> Outcome | None:
     try:
         return step()
-    except (SeqferError, OSError) as error:
-        reason = str(error)
     except Exception as error:
-        reason = f"unexpected {type(error).__name__}: {' '.join(str(error).split())}"
-    rest = reason.removeprefix(str(job.video))
-    return Outcome(job.name, as_text(job.name + (rest if rest != reason and rest[:1] in " :" else f": {reason}")))
+        return Outcome(job.name, problem_of(error, job.name, job.video))
+
+
+def problem_of(error: Exception, name: str, path: Path) -> str:
+    """A line that starts with the name of the video or photo at this path."""
+    expected = isinstance(error, SeqferError | OSError)
+    reason = str(error) if expected else f"unexpected {type(error).__name__}: {' '.join(str(error).split())}"
+    rest = reason.removeprefix(str(path))
+    return as_text(name + (rest if rest != reason and rest[:1] in " :" else f": {reason}"))

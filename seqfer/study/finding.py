@@ -2,7 +2,7 @@
 
 import os
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from pathlib import Path
 
 from seqfer.export.formats import FORMATS
@@ -25,16 +25,29 @@ def find_videos(inputs: Sequence[Path], frames: bool) -> list[Path]:
     """Each input that is no folder, and each video below the others: with `frames`, each folder of images."""
     videos: dict[Path, Path] = {}
     for given in inputs:
-        found = list(_below(given, frames, set())) if given.is_dir() else [given]
+        found = list(_below(given, frames, set(), VIDEO_SUFFIXES)) if given.is_dir() else [given]
         if not found:
-            hint = "name still images one by one, or give --frames --fps for frames"
+            hint = "analyse a folder of photos by itself, or give --frames --fps for frames"
             raise SeqferError(f"{given} holds no images" if frames else f"{given} holds no videos: {hint}")
         for video in found:
             videos.setdefault(normal(video), video)
     return list(videos.values())
 
 
-def _below(folder: Path, frames: bool, above: set[Path]) -> Iterator[Path]:
+def holds_only_photos(inputs: Sequence[Path]) -> bool:
+    def holds(suffixes: Collection[str]) -> bool:
+        return any(not path.is_dir() for given in inputs for path in _below(given, False, set(), suffixes))
+
+    return all(given.is_dir() for given in inputs) and not holds(VIDEO_SUFFIXES) and holds(IMAGE_SUFFIXES)
+
+
+def find_photos(inputs: Sequence[Path]) -> list[Path]:
+    """Those below the inputs that are folders."""
+    found = (path for given in inputs if given.is_dir() for path in _below(given, False, set(), IMAGE_SUFFIXES))
+    return list({normal(path): path for path in found}.values())
+
+
+def _below(folder: Path, frames: bool, above: set[Path], suffixes: Collection[str]) -> Iterator[Path]:
     try:
         entries = in_natural_order(folder.iterdir())
     except OSError:
@@ -47,8 +60,8 @@ def _below(folder: Path, frames: bool, above: set[Path]) -> Iterator[Path]:
         name = entry.name.lower()
         if os.path.isdir(entry):  # noqa: PTH112 (Path.is_dir raises where it may not look)
             if name not in _SYSTEM_FOLDERS and entry.resolve() not in above:
-                yield from _below(entry, frames, above)
-        elif not frames and entry.suffix.lower() in VIDEO_SUFFIXES and not name.endswith(_OWN_ENDINGS):
+                yield from _below(entry, frames, above, suffixes)
+        elif not frames and entry.suffix.lower() in suffixes and not name.endswith(_OWN_ENDINGS):
             yield entry
 
 

@@ -9,7 +9,7 @@ from seqfer.features.neutral_face import Span
 from seqfer.study.batch import durations_of, outcomes_of, plan
 from seqfer.study.bundle import Bundle
 from seqfer.study.catalog import SavedVideo
-from seqfer.study.finding import find_videos
+from seqfer.study.finding import find_photos, find_videos
 from seqfer.study.job import Job, Outcome
 from seqfer.study.ledger import Ledger
 from seqfer.study.locks import locked, require_unlocked
@@ -92,6 +92,8 @@ def analyze_study(
         )
     if earlier.get("sheet") and not sheet:
         summary.notes.append(f"the summary before used the sheet {earlier['sheet']}, and this one uses none")
+    if fps is None and (photos := {*map(normal, find_photos(paths))} - {*map(normal, planned)}):
+        summary.notes.append(f"photos beside the videos were left out: {len(photos):,}")
     return Study(**vars(summary), outcomes=[outcomes[job.name] for job in planned.values()], left_out=left_out)
 
 

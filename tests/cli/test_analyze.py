@@ -56,7 +56,7 @@ def test_a_folder_of_frames_is_one_video(analyze, sample_pictures):
         cv2.imwrite(f"take.1/{number}.png", sample_pictures[300 + number][:, :, ::-1])
     assert analyze("take.1", "--frames", "--fps", 10)[0] == 0
     assert pd.read_csv("take.1.timeline.csv")["time"].tolist() == [0, 0.1, 0.2]
-    assert "--frames --fps" in analyze("take.1")[2][0]
+    assert "--frames --fps" in analyze("take.1")[1]
     shutil.copytree("take.1", "take.2")
     [line] = analyze(".", "--frames", "--fps", 0)[2]
     assert "fps must be between" in line

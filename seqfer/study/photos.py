@@ -1,0 +1,206 @@
+"""`seqfer.analyze_photos`: from folders of photos to one table, with a row for each face."""
+
+import csv
+import json
+import sqlite3
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import closing
+from dataclasses import dataclass
+from functools import partial
+from importlib.metadata import version
+from itertools import groupby
+from pathlib import Path
+
+import pandas as pd
+
+from seqfer.measures import declared_measures
+from seqfer.results.tables import timeline_types
+from seqfer.study.batch import problem_of
+from seqfer.study.bundle import Bundle
+from seqfer.study.finding import find_photos, names_for
+from seqfer.study.locks import locked
+from seqfer.study.settings import Settings, checked_settings
+from seqfer.support.errors import SeqferError
+from seqfer.support.fingerprint import code_fingerprint
+from seqfer.support.names import as_text
+from seqfer.support.paths import AnyPath, all_paths
+from seqfer.support.progress import Progress, no_progress
+from seqfer.support.sheets.writing import as_written, unguarded
+from seqfer.support.workers import Died, Workers
+from seqfer.support.writing import hidden_name, remove_leftovers, sha256_of
+
+_VERSION = 1
+_OF_VIDEO_ALONE = ("frame", "time", "episode", "phase")
+_PHOTOS_AT_ONCE = 32  # for one worker: handing over fewer costs time, and more would be lost to a Ctrl-C
+
+Batch = tuple[tuple[str, Path], ...]
+Rows = list[list[str]]
+
+
+@dataclass(frozen=True)
+class Photos:
+    file: Path
+    """`photos.csv`"""
+    count: int
+    reused: int
+    problems: list[str]
+    """A line for each photo that could not be read."""
+    replaced: bool
+    """Whether a table from other settings gave way."""
+
+
+def analyze_photos(
+    *folders: AnyPath | Sequence[AnyPath],
+    output: AnyPath,
+    model: AnyPath | None = None,
+    neutral: AnyPath | None = None,
+    landmarker: str = "litert",
+    gaze: bool = False,
+    jobs: int | None = None,
+    scheduler: str | None = None,
+    force: bool = False,
+    progress: Progress = no_progress,
+) -> Photos:
+    """Analyses each photo below the folders by itself, into `output`/photos.csv. A broken one raises nothing."""
+    workers, roots, folder = Workers(jobs, scheduler), all_paths(folders), Path(output)
+    settings = checked_settings(workers, model=model, neutral=neutral, landmarker=landmarker, force=force, gaze=gaze)
+    if not (found := find_photos(roots)):
+        raise SeqferError(f"there are no photos in {' or '.join(map(str, roots)) or 'no folder'}")
+    photos = {as_text(name.as_posix()): path for name, path in zip(names_for(found, roots), found, strict=True)}
+    files = Bundle("photos", _VERSION, folder / "photos.json", {"photos": folder / "photos.csv"})
+    made_with, columns = {"code": code_fingerprint(), **settings.fingerprint()}, _columns(settings)
+    with locked(files.record):
+        check = partial(files.require_replaceable, files.members, force)
+        check()
+        earlier, hashes = files.read() or {}, {name: _hash(path) for name, path in photos.items()}
+        if earlier and not force:
+            _require_same_photos(earlier["photos"], hashes, files.members["photos"])
+        remove_leftovers(files.paths)
+        with closing(_Finished(folder / f"{hidden_name(files.record)}.sqlite", hashes, made_with)) as finished:
+            if earlier.get("made_with") == made_with and files.is_intact("photos"):
+                finished.take_over(files.members["photos"], earlier["photos"])
+            missing = [(name, workers.path(path)) for name, path in photos.items() if not finished.has(name)]
+            for done, answers in _answers(missing, partial(_read, settings, columns), workers, len(columns)):
+                finished.keep(answers)
+                progress("Analysing", done, len(missing))
+            problems: list[str] = []
+            contents = {"seqfer": version("seqfer"), "made_with": made_with, "photos": hashes}
+            files.write(contents, {"photos": partial(_write, columns, finished, problems)}, {}, check)
+        finished.path.unlink()
+    replaced = bool(earlier) and earlier["made_with"] != made_with
+    return Photos(files.members["photos"], len(photos), len(photos) - len(missing), problems, replaced)
+
+
+def _columns(settings: Settings) -> list[str]:
+    measured = [each for measure in declared_measures(["gaze"] * settings.gaze) for each in measure.columns]
+    names = timeline_types(settings.model().classes, [each for each in measured if each.in_stills])
+    return [name for name in names if name not in _OF_VIDEO_ALONE]
+
+
+def _hash(photo: Path) -> str:
+    try:
+        return sha256_of(photo)[:16] if photo.is_file() else ""
+    except OSError:  # it fails again when it is analysed, and is listed then
+        return ""
+
+
+def _require_same_photos(before: Mapping[str, str], now: Mapping[str, str], table: Path) -> None:
+    """Photos may join or leave, but a photo's rows do not give way to those of another."""
+    changed = [name for name, digest in before.items() if digest and now.get(name, digest) != digest]
+    if changed or set(before.values()).isdisjoint(now.values()):
+        whose = f"a different {changed[0]}" if changed else "other photos"
+        raise SeqferError(
+            f"{table} holds the results of {whose}: choose another output folder, or use --force to lose them"
+        )
+
+
+class _Finished:
+    """The rows of the photos that are done, on disk, so that memory stays flat and a stopped run goes on."""
+
+    def __init__(self, path: Path, hashes: Mapping[str, str], made_with: Mapping[str, object]) -> None:
+        self.path, self.hashes, self._settings = path, hashes, json.dumps(made_with)
+        try:
+            self._database = sqlite3.connect(path)
+            self._database.execute("CREATE TABLE IF NOT EXISTS photos (name PRIMARY KEY, made_from, rows)")
+        except sqlite3.Error as error:
+            raise SeqferError(f"{path} cannot be used ({error}): delete it") from None
+
+    def has(self, name: str) -> bool:
+        """A photo that failed is tried again."""
+        rows = self.rows(name)
+        return bool(rows) and not rows[0][-1]
+
+    def rows(self, name: str) -> Rows:
+        query = "SELECT rows FROM photos WHERE name = ? AND made_from = ?"
+        found = self._database.execute(query, [name, self.hashes[name] + self._settings]).fetchone()
+        return json.loads(found[0]) if found else []
+
+    def keep(self, photos: Iterable[tuple[str, Rows]]) -> None:
+        records = ((name, self.hashes[name] + self._settings, json.dumps(rows)) for name, rows in photos)
+        try:
+            with self._database:
+                self._database.executemany("REPLACE INTO photos VALUES (?, ?, ?)", records)
+        except sqlite3.Error as error:
+            raise SeqferError(f"the folder {self.path.parent} cannot be written: {error}") from None
+
+    def take_over(self, table: Path, hashes: Mapping[str, str]) -> None:
+        same = {as_written(name): name for name, digest in self.hashes.items() if hashes.get(name) == digest}
+        with table.open(encoding="utf-8", newline="") as file:
+            photos = groupby(csv.reader(file), key=lambda row: row[0])
+            self.keep((same[cell], [row[1:] for row in rows]) for cell, rows in photos if cell in same)
+
+    def close(self) -> None:
+        self._database.close()
+
+
+def _answers(
+    photos: Sequence[tuple[str, Path]], read: Callable[[Batch], list[tuple[str, Rows]]], workers: Workers, width: int
+) -> Iterator[tuple[int, list[tuple[str, Rows]]]]:
+    """Each batch's rows, with how many photos are done. A batch that kills its worker is tried photo by photo."""
+    batches = [tuple(photos[first : first + _PHOTOS_AT_ONCE]) for first in range(0, len(photos), _PHOTOS_AT_ONCE)]
+    done = 0
+    while batches:
+        suspects: list[Batch] = []
+        with closing(workers.run(read, batches)) as answers:
+            for batch, answer in answers:
+                if isinstance(answer, Died) and len(batch) > 1:
+                    suspects += [(photo,) for photo in batch]
+                    continue
+                done, name = done + len(batch), batch[0][0]
+                yield done, [(name, _failed(f"{name}: {answer.reason}", width))] if isinstance(answer, Died) else answer
+        batches = suspects
+
+
+def _read(settings: Settings, columns: list[str], batch: Batch) -> list[tuple[str, Rows]]:
+    from seqfer.analysis import analyze
+
+    options = {"neutral": settings.neutral, "landmarker": settings.landmarker, "gaze": settings.gaze}
+    answers = []
+    for name, path in batch:
+        try:
+            timeline = analyze(path, model=settings.model(), **options).timeline  # type: ignore[arg-type]
+            if timeline["frame"].iloc[-1]:
+                raise SeqferError(f"{path} is a film, not a photo: analyse it by itself")
+            rows = timeline.to_numpy(object)[:, timeline.columns.get_indexer(columns)]
+            answers.append((name, [[*map(_cell, row), ""] for row in rows]))
+        except Exception as error:
+            answers.append((name, _failed(problem_of(error, name, path), len(columns))))
+    return answers
+
+
+def _cell(value: object) -> str:
+    return as_written(value) if isinstance(value, str) else "" if pd.isna(value) else str(value)
+
+
+def _failed(problem: str, width: int) -> Rows:
+    return [[*[""] * width, as_written(problem)]]
+
+
+def _write(columns: list[str], finished: _Finished, problems: list[str], path: Path) -> None:
+    with path.open("w", encoding="utf-8", newline="") as file:
+        writer = csv.writer(file, lineterminator="\n")
+        writer.writerow(map(as_written, ["photo", *columns, "problem"]))
+        for name in finished.hashes:
+            rows = finished.rows(name)
+            writer.writerows([as_written(name), *row] for row in rows)
+            problems += [unguarded(row[-1]) for row in rows if row[-1]]

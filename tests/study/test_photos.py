@@ -1,0 +1,65 @@
+from pathlib import Path
+
+import cv2
+import pandas as pd
+import pytest
+
+import seqfer
+from seqfer import SeqferError, analyze_photos
+from seqfer.support.workers import Died
+
+pytestmark = pytest.mark.usefixtures("in_this_process")
+
+
+@pytest.fixture(autouse=True)
+def _photos(tmp_path, monkeypatch, sample_pictures):
+    monkeypatch.chdir(tmp_path)
+    Path("p/sub").mkdir(parents=True)
+    for name, picture in [
+        ("=1.png", sample_pictures[320]),
+        ("sub/2.png", sample_pictures[30]),
+        ("wall.png", sample_pictures[0] * 0),
+    ]:
+        cv2.imwrite(f"p/{name}", picture[:, :, ::-1])
+
+
+def test_each_face_has_a_row_and_so_has_a_photo_without_one_or_a_broken_one():
+    Path("p/broken.jpg").write_text("no photo")
+    done = analyze_photos("p", output="out")
+    table = pd.read_csv(done.file, index_col="photo")
+    assert list(table.index) == ["'=1.png", "broken.jpg", "sub/2.png", "wall.png"]
+    assert (table["status"]["wall.png"], [table["problem"]["broken.jpg"]]) == ("no_face", done.problems)
+    alone = seqfer.analyze("p/=1.png").timeline.iloc[0]
+    assert table.iloc[0].dropna().to_dict() == alone[table.columns[:-1]].dropna().to_dict()
+    assert {"time", "speaking", "episode"}.isdisjoint(table)
+    assert sorted(path.name for path in Path("out").iterdir()) == ["photos.csv", "photos.json"]
+
+
+def test_a_stopped_run_goes_on_and_a_finished_one_is_reused(monkeypatch):
+    def interrupt(what, done, total):
+        raise KeyboardInterrupt
+
+    monkeypatch.setattr("seqfer.study.photos._PHOTOS_AT_ONCE", 2)
+    with pytest.raises(KeyboardInterrupt):
+        analyze_photos("p", output="out", progress=interrupt)
+    assert analyze_photos("p", output="out").reused == 2
+    first = Path("out/photos.csv").read_bytes()
+    assert analyze_photos("p", output="out").reused == 3
+    assert Path("out/photos.csv").read_bytes() == first
+    Path("p/wall.png").replace("p/=1.png")
+    with pytest.raises(SeqferError, match=r"a different =1\.png"):
+        analyze_photos("p", output="out")
+    assert analyze_photos("p", output="out", force=True).reused == 1
+
+
+def test_a_photo_that_kills_its_worker_takes_no_other_with_it(monkeypatch):
+    def run(_, work, batches):
+        return ((batch, Died() if "sub/2.png" in dict(batch) else work(batch)) for batch in batches)
+
+    monkeypatch.setattr("seqfer.support.workers.Workers.run", run)
+    assert analyze_photos("p", output="out").problems == [f"sub/2.png: {Died.reason}"]
+
+
+def test_photos_beside_videos_are_counted(put):
+    put("smile", "p/x.mp4")
+    assert seqfer.analyze_study("p", output="out").notes == ["photos beside the videos were left out: 3"]
