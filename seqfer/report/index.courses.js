@@ -137,7 +137,8 @@ function show(panels) {
     }
     figure.dataset.measure = measure.name;
     figure.append(svg, caption);
-    (measure.shown ? usual : others).append(figure);
+    const happens = courses.curves.some((curve) => curve.mean[index].some(Boolean));
+    (measure.shown && happens ? usual : others).append(figure);
   }
   others.parentElement.hidden = !others.children.length;
 }

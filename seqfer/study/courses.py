@@ -45,7 +45,7 @@ def mean_courses(
     """A panel for each segment, with a curve for each group. Without two bins in any there is nothing to draw."""
     curves: dict[tuple[str, str], dict[object, list[np.ndarray]]] = defaultdict(lambda: defaultdict(list))
     for case in cases:
-        if case.course is not None and len(case.course) and "face" in case.figures:
+        if case.course is not None and case.course[:, 1].any():
             cells = case.cells | {"video": case.video}
             panel = "" if "segment" in by else cells.get("segment", "")
             group = ", ".join(cells.get(name) or "(empty)" for name in by)

@@ -1,6 +1,7 @@
 """The corrections in force in a folder of results: kept from run to run, and tied to their faces."""
 
 import json
+import re
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import asdict, replace
@@ -85,8 +86,11 @@ class Ledger:
         if not earlier and video.name not in self._new:
             return
         token, now = faces_token(result), _analysis(video, recording)
-        kept = [each for each in earlier if each.file not in self._given]
         new = self._new_for(video.name, result, token, {each: each.results for each in earlier})
+        # A report saves all its corrections each time, so its latest download stands for the ones before.
+        latest = {_download(each.file)[0]: each.file for each in sorted(new, key=lambda each: _download(each.file))}
+        new = [each for each in new if each.file in latest.values()]
+        kept = [each for each in earlier if each.file not in self._given and _download(each.file)[0] not in latest]
         for each in kept + new:
             try:
                 if each.results != token and not _same_faces(self._analyses.get(each.results), now, each):
@@ -169,6 +173,12 @@ class Ledger:
             raise SeqferError(
                 f"{self._path} is damaged, or from a newer seqfer: move it, and give the corrections again"
             ) from None
+
+
+def _download(file: str) -> tuple[str, int]:
+    """A report's file without the number that a browser adds to a second download, and that number."""
+    match = re.fullmatch(r"(.*corrections) ?\(([0-9]+)\)\.csv", file)
+    return (f"{match[1]}.csv", int(match[2])) if match else (file, 0)
 
 
 def _analysis(video: SavedVideo, recording: Recording) -> dict[str, Any]:

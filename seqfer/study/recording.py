@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 
 from seqfer.face.choice import chosen_face
+from seqfer.face.track import tracklet_starts
 from seqfer.measures import declared_columns
 from seqfer.measures.declaration import Column
 from seqfer.measures.status import OK, PICTURE, STATUSES
@@ -137,6 +138,9 @@ class Recording:
         own = np.where(frames["corrected"], np.nan, before)
         shown = np.where(inside, frames["shown"], -1)
         parted = (shown[1:] != shown[:-1]) | (np.abs(np.diff(own)) > 0)
+        parted[tracklet_starts(frames["frame"], frames["time"], self.run["input"].get("damaged_seconds", ())) - 1] = (
+            True
+        )
         runs = [run for run in np.split(np.arange(len(shown)), np.flatnonzero(parted) + 1) if inside[run[0]]]
         frames["episode"], lines, taken = np.full(len(shown), np.nan), [], set()
         for run in sorted(runs, key=lambda run: bool(np.isnan(own[run]).all())):

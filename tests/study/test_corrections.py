@@ -73,6 +73,18 @@ def test_corrections_stay_and_add_up_until_they_are_dropped():
     assert episodes_of(summarize("out", drop_corrections=True)) == episodes_of(summarize("out")) == [SAD, HAPPY]
 
 
+def test_a_reports_second_download_stands_for_its_first():
+    save("out", "v.mp4", ANNA)
+    corrected("v,1,1,3,neutral", file="v.corrections.csv")
+    assert episodes_of(corrected("v,1,5,8,neutral", file="v.corrections (1).csv")) == [SAD]
+    assert episodes_of(summarize("out", corrections=["v.corrections (1).csv", "v.corrections.csv"])) == [SAD]
+
+
+def test_an_added_episode_does_not_run_across_lost_time():
+    save("out", "v.mp4", face(), times=[0, 0.1, 0.2, 9, 9.1], damaged=[(0.2, 9)])
+    assert cells(corrected("v,1,,,sadness").episodes, "start", "end") == [[0, 0.2], [9, 9.1]]
+
+
 def test_corrections_never_go_to_another_person():
     token = faces_token(save("out", "v.mp4", ANNA, BEN))
     corrected("v,2,,,,,,yes")
