@@ -25,7 +25,8 @@ _LAGS = np.array([0.1, 0.2, 0.4, 0.8]) + 0.025  # seconds each way; the addition
 _NET_CHANGE_WEIGHT = 0.55  # how much it counts against a swing that the mouth ends in another shape than it began in
 _MOST_SWING_PER_STEP = 1.7  # a mouth that is still is in a pause, whatever it does before and after
 _LEAST_SWING = 0.009
-_SMILING, _SMILING_FACTOR = (0.3, 0.6), 4.5  # over this range of `smile`, bared teeth make every quiver look larger
+_QUIVERING = ("smile", "sadness")  # laughing and sobbing shake the mouth without a word
+_QUIVERING_DEGREES, _QUIVERING_FACTOR = (0.3, 0.6), 4.5  # over these degrees of either, the least swing grows so much
 _LEAST_SHARE, _NEARBY_SECONDS = 0.27, 1.0  # of the largest swing nearby: less is a breath before or after the words
 _LONGEST_PAUSE = 0.99  # seconds
 _SHORTEST_SPEECH = 0.8  # seconds; an expression's onset is over sooner
@@ -57,13 +58,13 @@ def _mouth_shapes(batch: TrackBatch) -> np.ndarray:
 _MOUTH = RawSignal("mouth", _mouth_shapes, sample=_patch)
 
 
-def speaking(times: np.ndarray, shapes: np.ndarray, smile: np.ndarray) -> np.ndarray:
-    """(n,) True within speech, from the mouth's (n, width) shapes in frames that are all clear."""
+def speaking(times: np.ndarray, shapes: np.ndarray, quivering: np.ndarray) -> np.ndarray:
+    """(n,) True within speech, from the mouth's (n, width) shapes and the (n,) degree of a smile or of sadness."""
     step = np.median(np.diff(times))
     lags = np.maximum(_LAGS, 1.25 * step)  # each must reach a neighbouring frame
     swings = np.concatenate([_swings(times, shapes, lags, block) for block in blocks(len(times))])
     largest = moving_maximum(times, swings, _NEARBY_SECONDS, _NEARBY_SECONDS)
-    sizes = swings / (_LEAST_SWING * np.interp(smile, _SMILING, (1, _SMILING_FACTOR)))
+    sizes = swings / (_LEAST_SWING * np.interp(quivering, _QUIVERING_DEGREES, (1, _QUIVERING_FACTOR)))
     moving, result = np.flatnonzero(sizes > 1), np.zeros(len(times), bool)
     for rows in np.split(moving, np.flatnonzero(np.diff(times[moving]) > _LONGEST_PAUSE) + 1):
         run = times[rows[swings[rows] > _LEAST_SHARE * largest[rows]]]
@@ -91,8 +92,8 @@ def _compute(face: MeasureInput) -> dict[str, np.ndarray]:
     times, clear = face.poses.times, face.readable("mouth")
     marked = np.full(len(times), np.nan, np.float32)
     if clear.sum() > 2 and np.ptp(times) >= _SHORTEST_SPEECH and np.median(np.diff(times)) < _LONGEST_STEP:
-        smile = degrees(face, ["smile"], "mouth")["smile"]
-        marked[clear] = speaking(times[clear], face.per_frame(_MOUTH)[clear], smile[clear])
+        quivering = np.maximum(*degrees(face, _QUIVERING, "mouth").values())
+        marked[clear] = speaking(times[clear], face.per_frame(_MOUTH)[clear], quivering[clear])
     return {"speaking": marked}
 
 

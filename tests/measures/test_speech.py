@@ -48,3 +48,7 @@ def test_a_smile_may_quiver_but_can_also_speak(size, is_speech):
 def test_speech_reaches_the_newest_frame_of_a_stream():
     times = np.arange(0, 3, 1 / 30)
     assert marked(times, syllables(times, 1, 9))[-1]
+
+
+def test_the_sample_cries_and_laughs_in_silence(sample_result):
+    assert sample_result.timeline["speaking"].mean() <= 0.05
