@@ -42,6 +42,12 @@ def is_heic(path: Path) -> bool:
     return _names_heic(_head(path))
 
 
+def is_photo(path: Path) -> bool:
+    """Whether its first bytes show that, as a JPEG's and a HEIC's do. Other stills are known once they are open."""
+    head = _head(path)
+    return _names_heic(head) or _is_one_jpeg(path, head)
+
+
 def is_still(container: InputContainer) -> bool:
     name = container.format.name
     return (name == "image2" or name in _STILLS.split(",")) and not _is_motion_jpeg(container.name)
@@ -86,6 +92,10 @@ def _names_heic(head: bytes) -> bool:
     return head[4:8] == b"ftyp" and not _HEIC_BRANDS.isdisjoint(brands)
 
 
+def _is_one_jpeg(path: Path, head: bytes) -> bool:
+    return head.startswith(_JPEG) and not _is_motion_jpeg(path.name)
+
+
 def _is_motion_jpeg(name: str) -> bool:
     """Bare Motion JPEG is JPEGs end to end, and so is a phone's photograph with its preview or depth map."""
     return name.lower().endswith((".mjpeg", ".mjpg"))
@@ -93,7 +103,7 @@ def _is_motion_jpeg(name: str) -> bool:
 
 def _open(path: Path, head: bytes) -> InputContainer:
     # Naming the reader saves the probing, whose answer for a JPEG differs between versions of FFmpeg.
-    reader = "jpeg_pipe" if head.startswith(_JPEG) and not _is_motion_jpeg(path.name) else None
+    reader = "jpeg_pipe" if _is_one_jpeg(path, head) else None
     for way in [{"format_whitelist": "mov", **_UNDECODED}] if _names_heic(head) else _WAYS_TO_OPEN:
         with suppress(av.FFmpegError):
             return av.open(f"file:{path}", "r", reader, VIDEO_LIMIT.decoder_options, _ANY_FORMAT | way, **_ANY_TAGS)

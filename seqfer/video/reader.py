@@ -8,7 +8,7 @@ import av
 
 from seqfer.support.errors import SeqferError
 from seqfer.video.clock import timed
-from seqfer.video.container import is_heic, is_still, open_container
+from seqfer.video.container import is_heic, is_photo, is_still, open_container
 from seqfer.video.conversion import picture_of, turn_of
 from seqfer.video.cut_short import is_cut_short
 from seqfer.video.damage import GAP_IN_STEPS, Damage
@@ -57,7 +57,7 @@ class Video:
 
     @property
     def duration(self) -> float | None:
-        if is_heic(self.path):
+        if is_photo(self.path):
             return None
         with open_container(self.path) as (container, _):
             return container.duration / av.time_base if container.duration and container.duration > 0 else None
@@ -65,7 +65,7 @@ class Video:
     @property
     def start(self) -> float:
         """The first frame's timestamp in seconds, on the clock that the file's sound shares."""
-        if is_heic(self.path):
+        if is_photo(self.path):
             return 0.0
         with open_container(self.path) as (container, stream):
             return next((decoded.stamp or 0.0 for decoded in Decoder(self.path, container, stream)), 0.0)
