@@ -12,7 +12,7 @@ from .analyze_messages import print_photos, print_study, print_video, warn_about
 from .options import Jobs, Landmarker, ModelFile, Quiet, Scheduler, StudySheet
 from .terminal import progress_bar, warn
 
-_EXPORTS = ("elan", "boris", "parquet", "landmarks")
+_EXPORTS = ("elan", "boris", "parquet", "landmarks", "openface")
 _INTERRUPTED = 130
 
 

@@ -25,7 +25,7 @@ def load_result(run_file: AnyPath) -> "Result":
 
 class Result(ResultData):
     def write(self, format: str, path: AnyPath) -> Path:
-        """Writes a `report`, `overlay`, `elan`, `boris`, `parquet` or `landmarks` file, whole or not at all."""
+        """Writes a `report`, `overlay`, `elan`, `boris`, `parquet`, `landmarks` or `openface` file."""
         require_choice("format", format, FORMATS)
         lacks_points = not self.landmarks and self.timeline["face"].notna().any()
         if FORMATS[format].needs_landmarks and lacks_points and format != "report":  # a report can draw boxes

@@ -32,4 +32,5 @@ FORMATS = {
     "boris": Format("export.boris", "boris.xlsx"),
     "parquet": Format("export.parquet", "timeline.parquet"),
     "landmarks": Format("export.landmarks", "landmarks.csv", needs_landmarks=True),
+    "openface": Format("export.openface", "openface.csv", needs_landmarks=True),
 }

@@ -8,7 +8,7 @@ from pathlib import Path, PurePosixPath, PureWindowsPath
 
 from seqfer.results.saved import RUN_SUFFIX, RunRecord, read_run
 from seqfer.support.errors import SeqferError, not_a
-from seqfer.support.names import as_text, folded
+from seqfer.support.names import as_text, as_typed
 from seqfer.support.paths import normal
 from seqfer.support.sheets.writing import unguarded
 from seqfer.video.listing import in_natural_order
@@ -62,7 +62,7 @@ def _run_files(folder: Path) -> Iterator[Path]:
 class Catalog:
     def __init__(self, videos: Sequence[SavedVideo]) -> None:
         self.videos = videos
-        self._exact = {folded(video.name): [video] for video in videos}
+        self._exact = {video.name: [video] for video in videos}
         self._endings = defaultdict(list)
         for video in videos:
             paths = [video.name, *([str(video.source), video.record["input"]["path"]] if video.record else [])]
@@ -75,7 +75,7 @@ class Catalog:
         return self._endings.get(next(endings(unguarded(text)), ""), [])
 
     def find(self, text: str) -> SavedVideo:
-        return the_only(self._exact.get(next(endings(unguarded(text)), "")) or self.namesakes(text), text)
+        return the_only(self._exact.get(unguarded(text).replace("\\", "/")) or self.namesakes(text), text)
 
     def nearest(self, paths: Iterable[str]) -> list[SavedVideo]:
         """For paths from another computer: the videos that share the longest ending with the first that has one."""
@@ -93,5 +93,5 @@ def the_only(videos: Sequence[SavedVideo], text: str) -> SavedVideo:
 
 def endings(path: str) -> Iterator[str]:
     """Longest first, and the same however a system spells the path."""
-    parts = [part for part in PurePosixPath(folded(path).replace("\\", "/")).parts if part.strip("./")]
+    parts = [part for part in PurePosixPath(as_typed(path).replace("\\", "/")).parts if part.strip("./")]
     return ("/".join(parts[first:]) for first in range(len(parts)))

@@ -1,7 +1,7 @@
 """`seqfer.compare`: scores results, or one coder's work, against a researcher's own coding."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, fields
 from pathlib import Path
 from typing import Any
@@ -9,7 +9,6 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from seqfer.features.neutral import NEUTRAL
 from seqfer.results.saved import RUN_SUFFIX
 from seqfer.study.agreement import (
     AMBIGUOUS,
@@ -17,18 +16,17 @@ from seqfer.study.agreement import (
     NOT_CODED,
     UNMAPPED,
     UNSEEN,
-    Interval,
     Pair,
     Reading,
     kappa,
     kappa_interval,
-    merged,
 )
 from seqfer.study.catalog import Catalog, saved_videos
+from seqfer.study.codebook import Codebook
 from seqfer.study.coding import SUFFIXES, Code, read_coding
 from seqfer.study.pairing import Unit, against_coder, against_results
 from seqfer.support.errors import SeqferError
-from seqfer.support.names import plain
+from seqfer.support.names import as_typed
 from seqfer.support.paths import AnyPath, all_paths
 from seqfer.support.progress import Progress, no_progress
 
@@ -101,11 +99,11 @@ def compare(
     if first.name.endswith(RUN_SUFFIX) or (first.is_dir() and any(first.rglob(f"*{RUN_SUFFIX}"))):
         catalog = Catalog(saved_videos(first))
         known = [name for video in catalog.videos if video.record for name in video.record["model"]["classes"]]
-        classes = _Classes(known, map)
+        classes = Codebook(known, map)
         units = against_results(catalog, codings, face, classes.names, notes, progress)
     else:
         others = _read([first], wanted)
-        classes = _Classes(None, map)
+        classes = Codebook(None, map)
         sides = [[code.text for codes in side.values() for code in codes] for side in (codings, others)]
         if one_sided := classes.share(*sides):
             notes.append(f"codes that only one side uses count as disagreement, unless mapped: {', '.join(one_sided)}")
@@ -125,7 +123,7 @@ def _read(paths: Sequence[Path], tiers: Sequence[str]) -> dict[Path, list[Code]]
     codings = {file: read_coding(file) for file in files}
     for file, codes in codings.items():
         if tiers and (present := dict.fromkeys(code.tier for code in codes if code.tier)):
-            codings[file] = [code for code in codes if plain(code.tier) in map(plain, tiers)]
+            codings[file] = [code for code in codes if as_typed(code.tier) in map(as_typed, tiers)]
             if not codings[file]:
                 raise SeqferError(f"{file} has no tier or subject '{tiers[0]}': it has {', '.join(present)}")
     return codings
@@ -138,54 +136,7 @@ def _coding_in(folder: Path) -> list[Path]:
     return files
 
 
-class _Classes:
-    """Turns codes into classes, and counts the ones that it cannot."""
-
-    def __init__(self, known: Sequence[str] | None, mapping: str | Sequence[str] | Mapping[str, str]) -> None:
-        """Without a model's `known` classes, a code may be mapped to anything."""
-        self._map = {plain(code): name.strip() for code, name in _pairs(mapping)}
-        self.names = list(dict.fromkeys([NEUTRAL, *(known or ())]))
-        for name in self._map.values():
-            if self._index(name, mapped=False) == UNMAPPED:
-                if known is not None:
-                    raise SeqferError(f"a code is mapped to '{name}', which is none of {', '.join(self.names)}")
-                self.names.append(name)
-        self.unmapped: Counter[str] = Counter()
-        self.points = 0
-
-    def share(self, first: Sequence[str], second: Sequence[str]) -> list[str]:
-        """Between two coders every code is a class. Returns the classes that only one of them uses."""
-        for text in dict.fromkeys([*first, *second]):
-            if text and self._index(text) == UNMAPPED:
-                self.names.append(text)
-        one, other = ({self._index(text) for text in set(side) if text} for side in (first, second))
-        return [self.names[at] for at in sorted(one ^ other) if at != NEUTRAL_INDEX]
-
-    def reading(self, codes: Sequence[Code], elsewhere: int) -> Reading:
-        indices = {text: self._index(text) for text in {code.text for code in codes}}
-        stretches = [code for code in codes if code.text and code.end > code.start]
-        self.points += sum(bool(code.text) for code in codes) - len(stretches)
-        self.unmapped.update(code.text for code in stretches if indices[code.text] == UNMAPPED)
-        labels = merged(Interval(code.start, code.end, indices[code.text]) for code in stretches)
-        return Reading(labels, [each for each in labels if each.label > NEUTRAL_INDEX], elsewhere)
-
-    def _index(self, code: str, mapped: bool = True) -> int:
-        name = self._map.get(plain(code), code) if mapped else code
-        return next((at for at, each in enumerate(self.names) if plain(each) == plain(name)), UNMAPPED)
-
-
-def _pairs(mapping: str | Sequence[str] | Mapping[str, str]) -> Iterator[tuple[str, str]]:
-    if isinstance(mapping, Mapping):
-        yield from mapping.items()
-        return
-    for text in filter(str.strip, ",".join([mapping] if isinstance(mapping, str) else mapping).split(",")):
-        code, _, name = text.rpartition("=")
-        if not (code.strip() and name.strip()):
-            raise SeqferError(f"'{text}' maps no code: write CODE=CLASS, such as smile=happiness")
-        yield code, name
-
-
-def _scored(pairs: Sequence[tuple[Unit, Pair]], classes: _Classes, notes: list[str]) -> Comparison:
+def _scored(pairs: Sequence[tuple[Unit, Pair]], classes: Codebook, notes: list[str]) -> Comparison:
     names = classes.names
     by_video: dict[str, np.ndarray] = defaultdict(lambda: np.zeros((len(names), len(names))))
     left_out, wanted, found = Counter[int](), 0, 0

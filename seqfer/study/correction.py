@@ -9,7 +9,7 @@ from seqfer.features.neutral import NEUTRAL
 from seqfer.results.tables import Columns
 from seqfer.study.recording import Person, Recording
 from seqfer.support.errors import SeqferError
-from seqfer.support.names import plain
+from seqfer.support.names import as_typed
 
 _SAME_TIME = 0.006  # seconds: the terminal rounds an episode's end to hundredths
 
@@ -54,8 +54,10 @@ class Correction:
                     recording.left_out.add(face)
 
     def _relabel(self, recording: Recording) -> None:
-        spellings = {plain(name): name for name in (NEUTRAL, *recording.classes)}
-        expression = self.expression if self.expression in recording.classes else spellings.get(plain(self.expression))
+        spellings = {as_typed(name): name for name in (NEUTRAL, *recording.classes)}
+        expression = (
+            self.expression if self.expression in recording.classes else spellings.get(as_typed(self.expression))
+        )
         if expression is None:
             raise SeqferError(f"expression: '{self.expression}' is none of {', '.join(recording.classes)}")
         person = self._person(recording)

@@ -14,7 +14,7 @@ from seqfer.study.correction import Correction
 from seqfer.study.eaf import AnnotationFile, face_named
 from seqfer.study.sheet import face_id
 from seqfer.support.errors import SeqferError
-from seqfer.support.names import plain
+from seqfer.support.names import as_typed
 from seqfer.support.sheets.reading import read_sheet
 from seqfer.support.sheets.times import Cells, TimeColumns
 from seqfer.support.sheets.writing import unguarded
@@ -78,7 +78,7 @@ def edits_in(document: AnnotationFile, video: str, result: ResultData) -> Iterat
         edited = {(*milliseconds(start, end), text) for start, end, text in tier.annotations}
         deleted = [(start, end, NEUTRAL) for start, end, _ in sorted(exported - edited)]
         for start, end, text in deleted + sorted(edited - exported):
-            exclude = plain(text) == "exclude" and text not in result.run["model"]["classes"]
+            exclude = as_typed(text) == "exclude" and text not in result.run["model"]["classes"]
             expression = "" if exclude else text or "(empty)"
             place = f"tier '{tier.name}' at {start / 1000:g} s"
             yield Correction(video, tier.face, start / 1000, end / 1000, expression, exclude=exclude, place=place)

@@ -12,7 +12,7 @@ from seqfer.measures.declaration import Column
 from seqfer.study.sheet import SheetRow
 from seqfer.study.summary import Case, Layout
 from seqfer.support.errors import SeqferError
-from seqfer.support.names import plain
+from seqfer.support.names import as_typed
 
 _LEAST_USABLE_SHARE = 0.5  # of a segment's length
 _MOST_POINTS = 300  # in one curve: a figure is not much wider in pixels
@@ -22,11 +22,11 @@ _LEAST_POINTS = 10
 
 def sheet_columns(asked: Iterable[str], row: SheetRow) -> list[str]:
     """The columns that `--by` names, as the sheet spells them."""
-    names = {plain(name): name for name in ("video", "participant", *row.cells) if name not in ("face", "neutral")}
-    columns = [part for each in asked for part in ([each] if plain(each) in names else each.split(","))]
-    if unknown := [name for name in columns if plain(name) not in names]:
+    names = {as_typed(name): name for name in ("video", "participant", *row.cells) if name not in ("face", "neutral")}
+    columns = [part for each in asked for part in ([each] if as_typed(each) in names else each.split(","))]
+    if unknown := [name for name in columns if as_typed(name) not in names]:
         raise SeqferError(f"'{unknown[0]}' is no column of the study's sheet: use one of {', '.join(names.values())}")
-    return list(dict.fromkeys(names[plain(name)] for name in columns))
+    return list(dict.fromkeys(names[as_typed(name)] for name in columns))
 
 
 def scarce_cases(cases: Sequence[Case]) -> list[dict[str, Any]]:

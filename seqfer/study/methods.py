@@ -1,7 +1,7 @@
 """Writes the paragraph for a paper's methods, from what was really run."""
 
 from collections import Counter
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from importlib.metadata import version
 
 from seqfer.results.saved import RunRecord
@@ -22,6 +22,7 @@ _REFERENCES = {
     "Lucey et al., 2010": "Lucey, P., Cohn, J. F., Kanade, T., Saragih, J., Ambadar, Z., & Matthews, I. (2010). The "
     "Extended Cohn-Kanade Dataset (CK+): A complete dataset for action unit and emotion-specified expression. CVPR "
     "Workshops.",
+    "MPLab": "http://mplab.ucsd.edu, The MPLab GENKI-4K Dataset.",
 }
 _NEUTRAL_ORIGINS = {
     "automatic": "estimated from the recording itself",
@@ -29,6 +30,10 @@ _NEUTRAL_ORIGINS = {
     "file": "taken from a calibration recording",
 }
 _HYBRID = "hidden Markov models and a nearest-neighbour classifier, with an SVM deciding where they disagree"
+_GRADED = (
+    "Smiles and action units were graded from 0 to 1, and counted as present from 0.5, by regressions trained chiefly "
+    "on CK+ (Lucey et al., 2010) and GENKI-4K (MPLab)."
+)
 _LANDMARKERS = {"litert": "LiteRT", "mediapipe": "MediaPipe"}
 _SETTINGS = {"code": "releases of seqfer", "model": "models", "landmarker": "landmarkers"}
 
@@ -46,7 +51,13 @@ class MethodsText:
         mixed = [name for key, name in _SETTINGS.items() if len({each["made_with"][key] for each in self._records}) > 1]
         return [f"these results were made with different {' and '.join(mixed)}"] if mixed else []
 
-    def text(self, cases: Sequence[Case], layout: Layout, corrections: Mapping[str, Sequence[Correction]]) -> str:
+    def text(
+        self,
+        cases: Sequence[Case],
+        layout: Layout,
+        corrections: Mapping[str, Sequence[Correction]],
+        measured: Collection[str],
+    ) -> str:
         if not self._records:
             return "No video has results.\n"
         releases = sorted({record["seqfer"] for record in self._records})
@@ -56,6 +67,7 @@ class MethodsText:
             total.update({name: value for name, value in line.items() if name.startswith("seconds")})
         sentences = [
             *self._analysis(releases, len({case.video for case in cases}) - len(self._records)),
+            _GRADED * ("smile" in measured),
             *_time_left_out(total),
             _corrections([each for own in corrections.values() for each in own], total),
             f"The tables of {_counted(self._edited, 'video')} were edited by hand." * bool(self._edited),

@@ -19,7 +19,7 @@ from seqfer.study.eaf import face_named
 from seqfer.study.recording import FaceChoice, Person, Recording
 from seqfer.study.sheet import face_choice
 from seqfer.support.errors import SeqferError
-from seqfer.support.names import plain
+from seqfer.support.names import as_typed
 from seqfer.support.progress import Progress
 from seqfer.support.sheets.reading import raise_listed
 from seqfer.video.listing import VIDEO_SUFFIXES
@@ -113,7 +113,9 @@ def _by_person(recording: Recording, codes: Sequence[Code], default: FaceChoice)
 def _named(recording: Recording, subject: str, typed: bool) -> Person | None:
     """By a name, or as `face 2`. A bare number is an id in a table, but in BORIS or ELAN a participant's."""
     if faces := [
-        each["face"] for each in recording.run["faces"] if subject and plain(each.get("name", "")) == plain(subject)
+        each["face"]
+        for each in recording.run["faces"]
+        if subject and as_typed(each.get("name", "")) == as_typed(subject)
     ]:
         return recording.person(*faces)
     choice: FaceChoice = face_named(subject)
@@ -184,7 +186,7 @@ def against_coder(others: Codings, codings: Codings, notes: list[str]) -> Iterat
 
 
 def _who(code: Code) -> str:
-    return str(face_named(code.subject) or plain(code.subject))
+    return str(face_named(code.subject) or as_typed(code.subject))
 
 
 def _by_video(codings: Codings) -> dict[str, list[Code]]:

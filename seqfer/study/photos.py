@@ -1,14 +1,12 @@
 """`seqfer.analyze_photos`: from folders of photos to one table, with a row for each face."""
 
 import csv
-import json
-import sqlite3
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import closing
 from dataclasses import dataclass
 from functools import partial
 from importlib.metadata import version
-from itertools import groupby
+from itertools import islice
 from pathlib import Path
 
 import pandas as pd
@@ -19,6 +17,7 @@ from seqfer.study.batch import problem_of
 from seqfer.study.bundle import Bundle
 from seqfer.study.finding import find_photos, names_for
 from seqfer.study.locks import locked
+from seqfer.study.photo_store import PhotoStore, Rows
 from seqfer.study.settings import Settings, checked_settings
 from seqfer.support.errors import SeqferError
 from seqfer.support.fingerprint import code_fingerprint
@@ -28,13 +27,13 @@ from seqfer.support.progress import Progress, no_progress
 from seqfer.support.sheets.writing import as_written, unguarded
 from seqfer.support.workers import Died, Workers
 from seqfer.support.writing import hidden_name, remove_leftovers, sha256_of
+from seqfer.video.stills import open_footage
 
 _VERSION = 1
 _OF_VIDEO_ALONE = ("frame", "time", "episode", "phase")
 _PHOTOS_AT_ONCE = 32  # for one worker: handing over fewer costs time, and more would be lost to a Ctrl-C
 
 Batch = tuple[tuple[str, Path], ...]
-Rows = list[list[str]]
 
 
 @dataclass(frozen=True)
@@ -76,7 +75,7 @@ def analyze_photos(
         if earlier and not force:
             _require_same_photos(earlier["photos"], hashes, files.members["photos"])
         remove_leftovers(files.paths)
-        with closing(_Finished(folder / f"{hidden_name(files.record)}.sqlite", hashes, made_with)) as finished:
+        with closing(PhotoStore(folder / f"{hidden_name(files.record)}.sqlite", hashes, made_with)) as finished:
             if earlier.get("made_with") == made_with and files.is_intact("photos"):
                 finished.take_over(files.members["photos"], earlier["photos"])
             missing = [(name, workers.path(path)) for name, path in photos.items() if not finished.has(name)]
@@ -114,45 +113,6 @@ def _require_same_photos(before: Mapping[str, str], now: Mapping[str, str], tabl
         )
 
 
-class _Finished:
-    """The rows of the photos that are done, on disk, so that memory stays flat and a stopped run goes on."""
-
-    def __init__(self, path: Path, hashes: Mapping[str, str], made_with: Mapping[str, object]) -> None:
-        self.path, self.hashes, self._settings = path, hashes, json.dumps(made_with)
-        try:
-            self._database = sqlite3.connect(path)
-            self._database.execute("CREATE TABLE IF NOT EXISTS photos (name PRIMARY KEY, made_from, rows)")
-        except sqlite3.Error as error:
-            raise SeqferError(f"{path} cannot be used ({error}): delete it") from None
-
-    def has(self, name: str) -> bool:
-        """A photo that failed is tried again."""
-        rows = self.rows(name)
-        return bool(rows) and not rows[0][-1]
-
-    def rows(self, name: str) -> Rows:
-        query = "SELECT rows FROM photos WHERE name = ? AND made_from = ?"
-        found = self._database.execute(query, [name, self.hashes[name] + self._settings]).fetchone()
-        return json.loads(found[0]) if found else []
-
-    def keep(self, photos: Iterable[tuple[str, Rows]]) -> None:
-        records = ((name, self.hashes[name] + self._settings, json.dumps(rows)) for name, rows in photos)
-        try:
-            with self._database:
-                self._database.executemany("REPLACE INTO photos VALUES (?, ?, ?)", records)
-        except sqlite3.Error as error:
-            raise SeqferError(f"the folder {self.path.parent} cannot be written: {error}") from None
-
-    def take_over(self, table: Path, hashes: Mapping[str, str]) -> None:
-        same = {as_written(name): name for name, digest in self.hashes.items() if hashes.get(name) == digest}
-        with table.open(encoding="utf-8", newline="") as file:
-            photos = groupby(csv.reader(file), key=lambda row: row[0])
-            self.keep((same[cell], [row[1:] for row in rows]) for cell, rows in photos if cell in same)
-
-    def close(self) -> None:
-        self._database.close()
-
-
 def _answers(
     photos: Sequence[tuple[str, Path]], read: Callable[[Batch], list[tuple[str, Rows]]], workers: Workers, width: int
 ) -> Iterator[tuple[int, list[tuple[str, Rows]]]]:
@@ -172,20 +132,33 @@ def _answers(
 
 
 def _read(settings: Settings, columns: list[str], batch: Batch) -> list[tuple[str, Rows]]:
-    from seqfer.analysis import analyze
+    from seqfer.support.threads import one_thread_each
 
-    options = {"neutral": settings.neutral, "landmarker": settings.landmarker, "gaze": settings.gaze}
     answers = []
-    for name, path in batch:
-        try:
-            timeline = analyze(path, model=settings.model(), **options).timeline  # type: ignore[arg-type]
-            if timeline["frame"].iloc[-1]:
-                raise SeqferError(f"{path} is a film, not a photo: analyse it by itself")
-            rows = timeline.to_numpy(object)[:, timeline.columns.get_indexer(columns)]
-            answers.append((name, [[*map(_cell, row), ""] for row in rows]))
-        except Exception as error:
-            answers.append((name, _failed(problem_of(error, name, path), len(columns))))
+    with one_thread_each():
+        for name, path in batch:
+            try:
+                answers.append((name, _rows(path, settings, columns)))
+            except Exception as error:
+                answers.append((name, _failed(problem_of(error, name, path), len(columns))))
     return answers
+
+
+def _rows(path: Path, settings: Settings, columns: list[str]) -> Rows:
+    """`analyze` would start threads, which cost one frame more than they save."""
+    from seqfer.analysis import Analysis
+
+    photo = open_footage(path, None)
+    frame, *others = islice(photo, 2)
+    if others:
+        raise SeqferError(f"{path} is a film, not a photo: analyse it by itself")
+    analysis = Analysis(
+        model=settings.model(), neutral=settings.neutral, landmarker=settings.landmarker, gaze=settings.gaze
+    )
+    analysis.feed(frame)
+    timeline = analysis.finish().timeline
+    rows = timeline.to_numpy(object)[:, timeline.columns.get_indexer(columns)]
+    return [[*map(_cell, row), _cell("; ".join(photo.damage)), ""] for row in rows]
 
 
 def _cell(value: object) -> str:
@@ -193,13 +166,13 @@ def _cell(value: object) -> str:
 
 
 def _failed(problem: str, width: int) -> Rows:
-    return [[*[""] * width, as_written(problem)]]
+    return [[*[""] * width, "", as_written(problem)]]
 
 
-def _write(columns: list[str], finished: _Finished, problems: list[str], path: Path) -> None:
+def _write(columns: list[str], finished: PhotoStore, problems: list[str], path: Path) -> None:
     with path.open("w", encoding="utf-8", newline="") as file:
         writer = csv.writer(file, lineterminator="\n")
-        writer.writerow(map(as_written, ["photo", *columns, "problem"]))
+        writer.writerow(map(as_written, ["photo", *columns, "damage", "problem"]))
         for name in finished.hashes:
             rows = finished.rows(name)
             writer.writerows([as_written(name), *row] for row in rows)

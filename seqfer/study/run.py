@@ -15,7 +15,8 @@ from seqfer.study.ledger import Ledger
 from seqfer.study.locks import locked, require_unlocked
 from seqfer.study.settings import Settings, checked_settings
 from seqfer.study.sheet import SheetRow, past_the_end, read_study, read_table
-from seqfer.study.summarizing import Summary, failure_contents, sheet_contents, study_files, write_study
+from seqfer.study.study_file import failure_contents, sheet_contents, study_files
+from seqfer.study.summarizing import Summary, write_study
 from seqfer.support.errors import SeqferError
 from seqfer.support.paths import AnyPath, all_paths, location_of, normal
 from seqfer.support.progress import Progress, no_progress

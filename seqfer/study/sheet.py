@@ -15,7 +15,7 @@ from seqfer.features.neutral_face import NeutralFace, Span
 from seqfer.study.recording import FaceChoice
 from seqfer.study.settings import Neutral
 from seqfer.support.errors import SeqferError
-from seqfer.support.names import folded
+from seqfer.support.names import as_typed, folded
 from seqfer.support.paths import normal
 from seqfer.support.sheets.cells import seconds
 from seqfer.support.sheets.reading import Sheet, read_sheet
@@ -144,8 +144,8 @@ def face_id(text: str) -> int | None:
 
 
 def face_choice(text: str) -> FaceChoice:
-    if text.lower() in CHOICES:
-        return text.lower()
+    if (text := as_typed(text)) in CHOICES:
+        return text
     found = [face_id(part) for part in text.split("+")]
     if None in found:
         raise SeqferError(f"'{text}' is not a face's id from 1 up, several as in 1+3, or one of {', '.join(CHOICES)}")

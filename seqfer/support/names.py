@@ -18,6 +18,11 @@ def folded(name: str) -> str:
     return portable(name).casefold()
 
 
+def as_typed(text: str) -> str:
+    """The same whatever the keyboard: letter case, full-width letters and the kind of space make no difference."""
+    return " ".join(unicodedata.normalize("NFKC", text).casefold().split())
+
+
 def plain(name: str) -> str:
     """As `folded`, whatever spaces stand round it."""
     return folded(name).strip()

@@ -44,10 +44,12 @@ def test_one_video_prints_its_episodes_also_when_reused(analyze, smiling_clip):
 
 def test_every_format_is_written(analyze, smiling_clip):
     assert (
-        analyze(smiling_clip, "--report", "--overlay", "--export", "elan,boris", "--export", "parquet,landmarks")[0]
+        analyze(
+            smiling_clip, "--report", "--overlay", "--export", "elan,boris", "--export", "parquet,landmarks,openface"
+        )[0]
         == 0
     )
-    assert len(list(Path().iterdir())) == len(list(Path().glob("smiling.*"))) == 9
+    assert len(list(Path().iterdir())) == len(list(Path().glob("smiling.*"))) == 10
 
 
 def test_a_folder_of_frames_is_one_video(analyze, sample_pictures):

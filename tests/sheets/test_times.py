@@ -19,7 +19,7 @@ def stretch(header, row):
         ("start;duration", "1.5;88.5"),
         ("end;Length (s)", "90;88.5"),
         ("From;To", "1.5;90"),
-        ("start_ms;end_ms", "1500;90000"),
+        ("start_ms;end_ms", "1 500;90000 ms"),
         ("condition;onset;offset", "1;1.5;90"),
         ("StartTime;End (min)", "1.5;1.5"),
         ("Begin Time - ss.msec;End Time - hh:mm:ss.ms", "1.5;00:01:30.000"),
@@ -60,6 +60,12 @@ def test_times_that_would_go_unused_are_refused_until_empty_columns_say_so(heade
 )
 def test_other_columns_are_not_taken_for_times(header, row):
     assert stretch(header, row) == (0, math.inf)
+
+
+def test_a_point_in_milliseconds_may_mark_thousands():
+    assert stretch("start_ms;end_ms", "0.5;1.500") == (0.0005, 0.0015)
+    with pytest.raises(SeqferError, match="two ways"):
+        stretch("start_ms;end_ms", "1.500;2.500")
 
 
 def test_a_plain_decimal_comma_settles_a_doubtful_one():

@@ -30,7 +30,7 @@ def test_each_face_has_a_row_and_so_has_a_photo_without_one_or_a_broken_one():
     assert list(table.index) == ["'=1.png", "broken.jpg", "sub/2.png", "wall.png"]
     assert (table["status"]["wall.png"], [table["problem"]["broken.jpg"]]) == ("no_face", done.problems)
     alone = seqfer.analyze("p/=1.png").timeline.iloc[0]
-    assert table.iloc[0].dropna().to_dict() == alone[table.columns[:-1]].dropna().to_dict()
+    assert table.iloc[0].dropna().to_dict() == alone[table.columns[:-2]].dropna().to_dict()
     assert {"time", "speaking", "episode"}.isdisjoint(table)
     assert sorted(path.name for path in Path("out").iterdir()) == ["photos.csv", "photos.json"]
 

@@ -124,8 +124,14 @@ def test_what_began_before_the_segment_or_goes_on_after_a_doubt_has_no_onset():
 
 
 def test_declared_measures_reach_the_summary():
-    save("out", "v.mp4", face(smile=lambda times: 0.25, speaking=lambda times: times < 4))
-    assert cells(summarize("out").summary, "mean_smile", "share_speaking", "mean_valence") == [[0.25, 0.4, None]]
+    save(
+        "out",
+        "v.mp4",
+        face(smile=lambda times: 0.25, speaking=lambda times: times < 4, blink=lambda times: times % 5 > 4.75),
+    )
+    assert cells(summarize("out").summary, "mean_smile", "share_speaking", "mean_valence", "blinks_per_minute") == [
+        [0.25, 0.4, None, 12]
+    ]
 
 
 def test_several_ids_are_one_person_whose_time_counts_once():

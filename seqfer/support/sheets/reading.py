@@ -14,6 +14,7 @@ from pathlib import Path
 from typing import Any
 
 from seqfer.support.errors import SeqferError, not_a
+from seqfer.support.names import as_typed
 
 MOST_BYTES = 64 * 2**20
 _SEPARATORS = ",;\t|"
@@ -70,7 +71,7 @@ def raise_listed(lines: list[str]) -> None:
 
 
 def _header(cells: list[str], known: set[str]) -> list[str]:
-    names = [" ".join(cell.lower().split()) for cell in cells]
+    names = [*map(as_typed, cells)]
     names = [name if name in known else re.sub("[ -]", "_", name) for name in names]
     return [name if name in known else cell for name, cell in zip(names, cells, strict=True)]
 

@@ -22,6 +22,7 @@ _HINTS = {
     "end": r"\b(end|stop|finish|offset|last frame)(\b|frame)|^(out|tc out|out point)$|^duration",
 }
 _CLOCK_OR_RANGE = re.compile(r"[0-9]+:[0-9]{2}.*|[0-9.,]+ ?[-\u2013] ?[0-9.,]+")
+_THOUSANDS_OR_DECIMALS = re.compile(r"[1-9][0-9]{0,2}\.[0-9]{3}")
 _DATE = re.compile(r"[0-9]{1,4}([-/.])[0-9]{1,2}\1[0-9]{1,4}\b.*")
 
 Cells = Mapping[str, str]
@@ -50,6 +51,8 @@ class TimeColumns:
         self._refuse_unused([name for name in numeric if name not in (*self.names.values(), "neutral")])
         columns = [*self.names.values(), *other_numbers]
         self.decimal_comma = shows_decimal_comma(cells.get(name, "") for cells in rows for name in columns)
+        pointed = (text for name in self.names.values() for text in self._filled(name) if text.count(".") == 1)
+        self._decimal_point = not all(map(_THOUSANDS_OR_DECIMALS.fullmatch, pointed))
 
     def stretch(self, cells: Cells) -> tuple[float, float]:
         """A row's start and end in seconds: 0 and infinity where it gives none."""
@@ -71,6 +74,9 @@ class TimeColumns:
         try:
             if not unit or (unit == "min" and ":" in text):
                 return seconds(text, self.decimal_comma)
+            text = re.sub(rf"\s|{unit}$", "", text)
+            if _THOUSANDS_OR_DECIMALS.fullmatch(text) and unit == "ms" and not self._decimal_point:
+                raise SeqferError(f"'{text}' can be read two ways: write {text.replace('.', '')} or {text}0")
             if (value := number(text, self.decimal_comma)) < 0:
                 raise SeqferError(f"'{text}' is below 0")
         except SeqferError as error:
