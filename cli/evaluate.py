@@ -11,7 +11,7 @@ import seqfer
 from seqfer.support.errors import SeqferError, require_choice
 from seqfer.support.writing import require_writable, written_whole
 
-from .options import DATASET_HELP, Features, Frontal, Labels, ModelFile, Parts, Quiet, Source
+from .options import DATASET_HELP, Features, Frontal, Jobs, Labels, ModelFile, Parts, Quiet, Source, StartFrom
 from .terminal import print_table, progress_bar, say
 
 if TYPE_CHECKING:
@@ -25,6 +25,10 @@ def evaluate(
         str | None, typer.Option(metavar="NAME|all", help="One that `seqfer methods` lists; hybrid by default.")
     ] = None,
     model: ModelFile = None,
+    forced_choice: Annotated[
+        bool, typer.Option("--forced-choice", help="Have --model name each clip among the set's classes, as papers do.")
+    ] = False,
+    start_from: StartFrom = None,
     folds: Annotated[int | None, typer.Option(metavar="N", help="By default 5, and 10 for CK+ and JAFFE.")] = None,
     baseline: Annotated[
         str, typer.Option(metavar="clip|subject", help="What each neutral face is estimated from.")
@@ -37,6 +41,7 @@ def evaluate(
     frontal: Frontal = False,
     json_file: Annotated[Path | None, typer.Option("--json", metavar="FILE", help="Write the figures here.")] = None,
     plot: Annotated[Path | None, typer.Option(metavar="FILE", help="Draw them here, as PNG, SVG or PDF.")] = None,
+    jobs: Jobs = None,
     quiet: Quiet = False,
 ) -> None:
     """Measure accuracy on people whom the model has not seen.
@@ -62,6 +67,9 @@ def evaluate(
             dataset,
             method=method,
             model=model,
+            forced_choice=forced_choice,
+            start_from=start_from,
+            jobs=jobs,
             labels=labels,
             parts=parts,
             frontal=frontal,
@@ -107,22 +115,34 @@ def _print_comparison(comparison: "Comparison") -> None:
 
 def _print_test(scores: "Evaluation") -> None:
     say(f"{scores.dataset}: {scores.samples:,} samples, {scores.protocol}, neutral face from each {scores.baseline}")
+    say("By forced choice among the set's classes" if scores.forced_choice else "By what `seqfer analyze` writes")
     for reason, count in scores.skipped.items():
         say(f"  skipped {count:,}: {reason}")
     if scores.caution:
         say(scores.caution)
 
 
+def print_beside_default(scores: "Evaluation") -> None:
+    if both := scores.beside_default:
+        line = f"The default model: {both['default_accuracy']:.1%}"
+        if both["samples"] != scores.samples:
+            line += f" on the {both['samples']:,} samples of its classes, where this model has {both['accuracy']:.1%}"
+        say(line)
+
+
 def _print_scores(scores: "Evaluation") -> None:
+    say(f"Scored: {scores.model}")
     _print_test(scores)
     low, high = scores.interval
     say(f"\nAccuracy {scores.accuracy:.1%} (95% interval {low:.1%} to {high:.1%})")
+    print_beside_default(scores)
     say(f"Balanced accuracy {scores.balanced_accuracy:.1%}")
     if scores.svm_asked is None:
         say(f"Method: {scores.method}")
     else:
         alone = ", ".join(f"{name.upper()} {accuracy:.1%}" for name, accuracy in scores.members.items())
-        say(f"Hybrid {scores.accuracy:.1%}; alone: {alone}")
+        if alone:
+            say(f"Hybrid {scores.accuracy:.1%}; alone: {alone}")
         say(f"The SVM was asked about {scores.svm_asked:.1%} of the samples")
     say(f"Calibration error of the confidence: {scores.calibration_error:.3f}\n")
     confusion = scores.confusion

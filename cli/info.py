@@ -29,7 +29,7 @@ def info(
     from seqfer.sequence.verdict import HYBRID, EnsembleClassifier
 
     model = seqfer.load_model(file)
-    classifier = model.classifier
+    classifier = model.decoder.classifier
     say(str(file or f"The default model of {installed_version()}, for non-commercial research only"))
     say(f"SHA-256: {model.sha256}")
     say(f"Classes: {', '.join(model.classes)}")

@@ -7,6 +7,9 @@ import typer
 
 Quiet = Annotated[bool, typer.Option("--quiet", "-q", help="Print nothing but errors.")]
 ModelFile = Annotated[Path | None, typer.Option(metavar="FILE|default", help="A model from `seqfer train`.")]
+StartFrom = Annotated[
+    Path | None, typer.Option("--from", metavar="FILE|default", help="Adapt this model instead of starting afresh.")
+]
 StudySheet = Annotated[
     Path | None, typer.Option(metavar="TABLE", help="A CSV or xlsx sheet of videos, participants and segments.")
 ]

@@ -35,6 +35,7 @@ from seqfer.support.errors import SeqferError, require_choice
 from seqfer.support.paths import AnyPath
 from seqfer.support.progress import Progress, no_progress
 from seqfer.support.threads import batched, one_thread_each, prefetched
+from seqfer.video.damage import Damage
 from seqfer.video.picture import Frame, Picture
 from seqfer.video.stills import open_footage
 
@@ -127,6 +128,7 @@ class Analysis:
             partial(Recorder, self._reader.record, ThreadPoolExecutor(1))
         )
         self._times: list[float] = []
+        self._damage = Damage()
         self._finished = False
 
     def add(self, pixels: ArrayLike, time: SupportsFloat) -> None:
@@ -139,6 +141,7 @@ class Analysis:
             self._first_time = time
         if not (self._times[-1] if self._times else -1) < time - self._first_time < math.inf:
             raise SeqferError(f"each frame must be later than the one before, and this one is at {time}")
+        self._damage.note_frame(time - self._first_time)
         picture = Picture.from_array(pixels)
         self.feed(
             Frame(len(self._times), time - self._first_time, picture.fitted(**self._size) if self._times else picture)
@@ -156,7 +159,7 @@ class Analysis:
         """The result for all the frames. Call it once. No episode runs across time lost in a `damaged` stretch."""
         if not self._times or self._finished:
             raise SeqferError("this analysis is already finished" if self._times else "no frame was added")
-        self._finished = True
+        self._finished, damaged = True, damaged or self._damage.seconds()
         for number, piece in self._tracker.finish():
             self._recorders[number].add(self._reader.sampler(piece))
         records = {face: recorder.finish() for face, recorder in sorted(self._recorders.items())}
@@ -180,7 +183,12 @@ class Analysis:
                 landmarks[face] = Landmarks(record.poses.frames, record.points[:, :, :2], displacements)
         run = {
             "seqfer": version("seqfer"),
-            "input": {"frames": len(self._times), **self._size, "damaged_seconds": [*map(list, damaged)]},
+            "input": {
+                "frames": len(self._times),
+                **self._size,
+                "damaged_seconds": [*map(list, damaged)],
+                "damage": self._damage.lines(),
+            },
             "model": {"sha256": model.sha256, "method": model.method, "classes": model.classes},
             "options": self._options,
             "faces": notes,

@@ -5,10 +5,9 @@ from pathlib import Path
 
 import numpy as np
 
-from seqfer.face.pose import Poses
 from seqfer.face.tracker import Tracker
 from seqfer.features.neutral_face import KIND, NeutralFace, Span
-from seqfer.measures.status import OK, status_of
+from seqfer.measures.status import OK, track_status
 from seqfer.model.model import load_model
 from seqfer.support.archive import require_replaceable
 from seqfer.support.errors import SeqferError
@@ -39,7 +38,7 @@ def calibrate(
         for frame in takewhile(lambda frame: frame.time <= stretch.end, video):
             progress(video.path.name, frame.time, duration)
             for _, piece in tracker.feed(frame) if frame.time >= stretch.start else ():
-                if len(piece.key_times) and status_of(Poses.of(piece))[-1] == OK:
+                if len(piece.key_times) and track_status(piece, (frame.picture.width, frame.picture.height))[-1] == OK:
                     described = model.extractor(piece).at(piece.key_times)
                     merit = model.neutral.probabilities(described).item() if span is None else 1 + rng.random()
                     best.append((merit, piece.points[-1], piece.crops[-1]))

@@ -1,12 +1,16 @@
 import json
+import re
 import socket
 import subprocess
 import sys
+from fractions import Fraction
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
 import pytest
 from making import write_video
+from PIL import Image
 
 import seqfer
 
@@ -23,14 +27,27 @@ def test_the_sample_is_sad_and_then_happy(sample_result):
     assert len(sample_result.episodes) <= 6
 
 
-def test_the_columns_are_those_of_the_docs(sample_result):
-    votes = "hmm knn svm decided_by"
-    probabilities = " ".join(f"p_{name}" for name in CLASSES)
-    reading = "frame time face status expression confidence intensity episode phase"
-    pose = "x y width height yaw pitch roll head"
-    assert " ".join(sample_result.timeline) == f"{reading} {probabilities} {votes} {pose} speaking brows eyes mouth"
-    span = "episode face expression start apex end start_frame end_frame"
-    assert " ".join(sample_result.episodes) == f"{span} confidence intensity {votes}"
+def documented(page, heading):
+    """The names in the first column of the first table under a heading."""
+    text = (Path(__file__).parents[1] / "docs" / page).read_text(encoding="utf-8")
+    table = re.search(r"(?:^\|.*\n)+", text.split(heading)[1], re.MULTILINE)[0]
+    return re.findall("`(.+?)`", " ".join(re.findall(r"^\|(.+?)\|", table, re.MULTILINE)))
+
+
+def test_the_columns_are_those_of_the_docs(smiling_clip):
+    result = seqfer.analyze(smiling_clip, gaze=True)
+    columns = [re.sub("^p_.*", "p_<class>", name) for name in result.timeline]
+    assert list(dict.fromkeys(columns)) == documented("columns.md", "## `video.timeline.csv`")
+    assert sorted(result.episodes) == sorted(documented("columns.md", "## `video.episodes.csv`"))
+
+
+def test_probabilities_verdict_and_confidence_tell_one_story(sample_result):
+    timeline = sample_result.timeline
+    assert (timeline.filter(regex="^p_").idxmax(axis=1) == "p_" + timeline["expression"]).all()
+    smile = timeline.query("expression == 'happiness' and status == 'ok'")
+    assert smile["p_happiness"].mean() == pytest.approx(smile["confidence"].mean(), abs=0.08)
+    assert timeline.query("status != 'ok'")["confidence"].max() < 0.45
+    assert smile["intensity"].max() < 1
 
 
 def test_every_frame_has_a_row_with_its_true_time(sample_result):
@@ -42,6 +59,7 @@ def test_every_frame_has_a_row_with_its_true_time(sample_result):
 
 
 def test_episodes_and_timeline_tell_the_same(sample_result):
+    assert len(sample_result.episodes) > 1
     for episode in sample_result.episodes.itertuples():
         rows = sample_result.timeline.query(f"episode == {episode.episode}")
         assert rows["frame"].tolist() == list(range(episode.start_frame, episode.end_frame + 1))
@@ -98,8 +116,8 @@ def test_the_reading_survives(tmp_path, sample_pictures, sample_result, change):
 
 
 def test_a_signer_is_mostly_neutral(data):
-    for clip in sorted(data.glob("clips/sign-*.mkv")):
-        assert share(seqfer.analyze(clip).timeline, "neutral") > 0.5, clip.name
+    shares = {clip.name: share(seqfer.analyze(clip).timeline, "neutral") for clip in data.glob("clips/sign-*.mkv")}
+    assert len(shares) == 6 and min(shares.values()) > 0.5, shares
 
 
 def test_frames_from_any_source_give_what_the_file_gives(sample_pictures, sample_result):
@@ -126,3 +144,23 @@ def test_a_wrong_frame_is_named(pixels, time, cause):
     analysis.add(np.zeros((9, 9), np.uint8), 0)
     with pytest.raises(seqfer.SeqferError, match=cause):
         analysis.add(pixels, time)
+
+
+@pytest.mark.parametrize(("pixels", "time"), [(None, 0), ("a.png", 0), (np.zeros((9, 9), np.uint8), None)])
+def test_what_is_no_frame_or_no_time_is_named(pixels, time):
+    with pytest.raises(seqfer.SeqferError, match="must be"):
+        seqfer.Analysis().add(pixels, time)
+
+
+def test_pil_images_and_fractions_are_taken_and_a_pause_is_lost_time(sample_pictures):
+    analysis = seqfer.Analysis()
+    for number, picture in enumerate(sample_pictures[300:348]):
+        analysis.add(Image.fromarray(picture).convert("RGBA"), Fraction(number, 24) + 600 * (number >= 24))
+    episodes = analysis.finish().episodes
+    assert episodes["expression"].tolist() == ["happiness"] * 2
+    assert (episodes["end"] - episodes["start"]).sum() == pytest.approx(2, abs=0.1)
+
+
+def test_a_neutral_file_for_a_face_that_is_not_there_is_an_error(smiling_clip):
+    with pytest.raises(seqfer.SeqferError, match="for the face '7', and there is none; found: 1"):
+        seqfer.analyze(smiling_clip, neutral=Path(__file__).parent / "stored/neutral-v1.neutral", neutral_of=7)

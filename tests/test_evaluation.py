@@ -3,24 +3,25 @@ import shutil
 import sys
 from dataclasses import replace
 
+import numpy as np
 import pandas as pd
 import pytest
+from making import write_video
 from sklearn import metrics
 
 import seqfer
-from seqfer.learning.evaluation import evaluate as evaluation
-from seqfer.learning.evaluation.scores import Evaluation
+from seqfer.learning import registry
+from seqfer.learning.evaluation import trial
+from seqfer.learning.evaluation.scores import Evaluation, interval_of
 
 
 def test_subjects_are_dealt_in_order_and_never_trained_on_when_tested(own_dataset, monkeypatch):
     trained, tested = [], []
 
     def watch(name, subjects, clips_at):
-        real = getattr(evaluation, name)
+        real = getattr(trial, name)
         monkeypatch.setattr(
-            evaluation,
-            name,
-            lambda *given: subjects.append({c.sample.subject for c in given[clips_at]}) or real(*given),
+            trial, name, lambda *given: subjects.append({c.sample.subject for c in given[clips_at]}) or real(*given)
         )
 
     watch("fit_model", trained, 0)
@@ -55,15 +56,15 @@ def test_a_set_without_subjects_must_ask_for_the_split_by_image(own_dataset, tmp
 
 
 def test_subjects_that_the_net_has_seen_are_refused(own_dataset, monkeypatch):
-    net = replace(evaluation.shipped_net(), trained_on={own_dataset.name: ["ben"]})
-    monkeypatch.setattr(evaluation, "shipped_net", lambda: net)
+    net = replace(registry.default_net(), trained_on={own_dataset.name: ["ben"]})
+    monkeypatch.setattr(registry, "default_net", lambda: net)
     with pytest.raises(seqfer.SeqferError, match=r"net was trained on .* \(ben\)"):
         seqfer.evaluate(own_dataset)
 
 
 def test_a_comparison_that_leaves_out_every_method_says_why(own_dataset, monkeypatch):
-    net = replace(evaluation.shipped_net(), trained_on={own_dataset.name: ["ben"]})
-    monkeypatch.setattr(evaluation, "shipped_net", lambda: net)
+    net = replace(registry.default_net(), trained_on={own_dataset.name: ["ben"]})
+    monkeypatch.setattr(registry, "default_net", lambda: net)
     with pytest.raises(seqfer.SeqferError, match="no method can be tested so: the appearance net was trained on"):
         seqfer.evaluate(own_dataset, method="all", features="both")
 
@@ -85,7 +86,7 @@ def test_the_figures_on_an_example_worked_by_hand():
     assert scores.members == pytest.approx({"hmm": 4 / 6, "knn": 5 / 6, "svm": 2 / 6})
     assert scores.svm_asked == 0.5
     assert scores.calibration_error == pytest.approx((0.15 + 0.25) / 6)
-    assert scores.interval == (0.5, 1)
+    assert scores.interval == pytest.approx((0.3, 1), abs=0.001)  # Wilson's below, and the resampled one above
 
 
 @pytest.mark.parametrize(("options", "least"), [({}, 0.96), ({"source": "landmarks"}, 0.93)])
@@ -103,8 +104,8 @@ def copied(own_dataset, root, names):
 
 
 def test_one_shared_class_is_not_scored_as_perfect(own_dataset, tmp_path):
-    with pytest.raises(seqfer.SeqferError, match=r"has happy, neutral, and the model has .*happiness"):
-        seqfer.evaluate(copied(own_dataset, tmp_path, ["neutral/a", "happy/a"]), model=seqfer.load_model())
+    with pytest.raises(seqfer.SeqferError, match=r"has bored, neutral, and the model has .*happiness"):
+        seqfer.evaluate(copied(own_dataset, tmp_path, ["neutral/a", "bored/a"]), model=seqfer.load_model())
 
 
 def test_a_model_trained_on_unnamed_people_may_have_seen_these(own_dataset, tmp_path):
@@ -130,3 +131,30 @@ def test_the_figures_never_replace_a_model(own_dataset, tmp_path, run_seqfer):
     (tmp_path / "my.seqfer").write_text("a model")
     assert "is not a .json file" in run_seqfer("evaluate", own_dataset, "--json", "my.seqfer").stderr
     assert (tmp_path / "my.seqfer").read_text() == "a model"
+
+
+def test_two_subjects_who_score_alike_give_a_wide_interval():
+    low, high = interval_of(pd.Series([True, False] * 20), pd.Series(["p"] * 20 + ["q"] * 20))
+    assert low < 0.25 and high > 0.75
+
+
+def test_a_finished_model_is_scored_by_what_analyze_writes(own_dataset, tmp_path):
+    folder = copied(own_dataset, tmp_path / "set", ["Angry/a", "happy/a"])
+    write_video(folder / "happy/b/wall.mp4", [np.full((90, 160, 3), 90, np.uint8)] * 3)
+    scores = seqfer.evaluate(folder, model="default")
+    timelines = [seqfer.analyze(file).timeline for file in scores.predictions["file"][:2]]
+    assert scores.predictions["verdict"].tolist() == [
+        *(each["expression"].mode()[0] for each in timelines),
+        "(no face)",
+    ]
+    assert (scores.model, scores.forced_choice, scores.accuracy) == ("the default model", False, pytest.approx(1 / 3))
+    forced = seqfer.evaluate(folder, model="default", forced_choice=True)
+    assert set(forced.predictions["verdict"]) <= {"anger", "happiness"} and forced.skipped == {"no face found": 1}
+
+
+def test_the_default_models_score_stands_beside_any_other(own_dataset, tmp_path, run_seqfer):
+    copied(own_dataset, tmp_path / "set", ["sad/a", "happy/a", "sad/b", "happy/b"])
+    trained = run_seqfer("train", "set", "-o", "my.seqfer").stdout
+    assert "Scored: hybrid, trained afresh, in 2 folds" in trained and "The default model: 100.0%" in trained
+    scores = seqfer.evaluate(tmp_path / "set", model=tmp_path / "my.seqfer")
+    assert scores.model.endswith("my.seqfer") and scores.to_dict()["beside_default"]["samples"] == 4

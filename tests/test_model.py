@@ -29,10 +29,9 @@ def rewritten(path, change):
 def test_a_version_1_model_opens_whole_and_still_works(smiling_clip):
     model = seqfer.load_model(STORED / "model-v1.seqfer")
     with archive.opened(STORED / "model-v1.seqfer", "model", 1) as stored:
-        kept, read = (
-            sorted(part[key].tobytes() for part, key in arrays_in(each)) for each in (stored, to_stored(model))
-        )
-    assert kept == read and (model.method, model.classifier.decider) == ("hybrid", "hybrid")
+        kept = {part[key].tobytes() for part, key in arrays_in(stored)}
+    assert kept < {part[key].tobytes() for part, key in arrays_in(to_stored(model))}
+    assert (model.method, model.decoder.classifier.decider) == ("hybrid", "hybrid")
     assert set(seqfer.analyze(smiling_clip, model=model).timeline["expression"]) == {"up"}
 
 
@@ -48,7 +47,7 @@ def test_the_shipped_files_are_arrays_and_json_and_small():
         assert json.loads(file.read("contents.json"))["version"] <= FORMAT_VERSION
         for name in set(file.namelist()) - {"contents.json"}:
             assert np.load(io.BytesIO(file.read(name)), allow_pickle=False).dtype.kind in "fi"
-    assert sum(path.stat().st_size for path in shipped("").iterdir()) < 15e6
+    assert sum(path.stat().st_size for path in shipped("").iterdir()) < 18e6
 
 
 def test_a_pickle_inside_is_refused(tmp_path):

@@ -1,4 +1,5 @@
 import shutil
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -6,6 +7,7 @@ from making import write_video
 
 import seqfer
 from seqfer.learning.datasets import tracking
+from seqfer.learning.datasets.layouts import read_dataset
 
 
 @pytest.mark.parametrize("features", ["both", "motion", "appearance"])
@@ -68,3 +70,34 @@ def test_resting_starts_in_a_users_folders_become_neutral(data, tmp_path):
     for name in ("S010/002", "S011/001", "S052/001", "S074/002"):
         shutil.copytree(data / "ckplus/cohn-kanade-images" / name, tmp_path / "gasp" / name)
     assert seqfer.train(tmp_path).classes == ["neutral", "gasp", "smile"]
+
+
+def test_a_small_set_gives_a_model_that_knows_its_own_clips(data, tmp_path):
+    samples = read_dataset(data / "ckplus").samples[::11]
+    for sample in samples:
+        shutil.copytree(sample.files[0].parent, tmp_path / sample.label / sample.subject / sample.files[0].parent.name)
+    scores = seqfer.evaluate(tmp_path, model=seqfer.train(tmp_path))
+    assert scores.samples == len(samples) == 30
+    assert scores.accuracy >= 0.9 and scores.predictions["confidence"].min() > 0.3
+
+
+def test_a_model_from_the_default_keeps_its_classes_and_takes_new_ones(own_dataset, smiling_clip, tmp_path):
+    shutil.copytree(own_dataset / "=frown [1]", tmp_path / "set/wince")
+    shutil.copytree(own_dataset / "笑顔/anna", tmp_path / "set/Happy/anna")
+    model, default = seqfer.train(tmp_path / "set", start_from="default", output=tmp_path / "m"), seqfer.load_model()
+    assert model.classes == [*default.classes, "wince"]
+    assert [each.name for each in model.trained_on] == [*(each.name for each in default.trained_on), "set"]
+    for clip, expression in (smiling_clip, "happiness"), (tmp_path / "set/wince/ben/1.mp4", "wince"):
+        assert set(seqfer.analyze(clip, model=tmp_path / "m").timeline["expression"]) == {expression}
+
+
+@pytest.mark.parametrize(
+    ("options", "cause"),
+    [
+        ({"start_from": Path(__file__).parent / "stored/model-v2-flow-svm.seqfer"}, "keeps examples"),
+        ({"start_from": "default", "method": "lbp-svm"}, "keeps that model's --method"),
+    ],
+)
+def test_what_cannot_be_started_from_is_refused(own_dataset, options, cause):
+    with pytest.raises(seqfer.SeqferError, match=cause):
+        seqfer.train(own_dataset, **options)

@@ -11,9 +11,11 @@ NEUTRAL = "neutral"
 _LONGEST_FRAME_SECONDS = 0.35
 # Only this much of the most neutral footage counts as evidence, or an hour of smiling would add up to a neutral face.
 _BEST_SECONDS = 2.0
-# Powers of a frame's chance of being neutral: one picks among the frames, the other says how far to believe them.
-_CHOOSINESS, _CAUTION = 5, 3
-_POPULATION_SECONDS = 0.0015  # of a certainly neutral face, that the population's is worth
+_CHOOSINESS = 5  # the power of a frame's probability of being neutral that picks among the frames
+_CAUTION = 3  # the power that says how far to believe them
+_LONGEST_SECONDS = 60.0  # beyond this, a face that lasts is no more likely to be the resting one
+_CONTRAST_SECONDS = 50.0  # a face that the person clearly leaves is as credible as one that lasts this long
+_CONTRAST_POWER = 8  # speech alone gives half the contrast of an expression, and should count for little
 
 
 @dataclass(frozen=True)
@@ -22,6 +24,10 @@ class NeutralEstimator:
     """(width,) the description of the training population's neutral face."""
     classifier: Linear | None
     """From a description to each class's logit, neutral's first. None in a model that knows no neutral."""
+    population_evidence: float = 60.0
+    """The evidence at which the person's own frames and the population's face count the same."""
+    length_power: float = 2.0
+    """How steeply the evidence grows with the footage's length. Alone, a mild expression passes for a resting face."""
 
     def probabilities(self, described: np.ndarray) -> np.ndarray:
         """(n,) how likely each frame is to be neutral, judged without knowing the person."""
@@ -37,12 +43,21 @@ class NeutralEstimator:
         """
         probabilities = self.probabilities(described).astype(float)
         order = np.argsort(-probabilities)
-        best_seconds = np.diff(np.minimum(np.cumsum(seconds[order]), _BEST_SECONDS), prepend=0)
-        if not (evidence := probabilities[order] ** _CAUTION @ best_seconds):
+        ranked, elapsed = probabilities[order], np.cumsum(seconds[order])
+
+        def first(length: float) -> np.ndarray:
+            """The seconds of each ranked frame that fall within the most neutral `length` of the footage."""
+            return np.diff(np.minimum(elapsed, length), prepend=0)
+
+        if not (evidence := ranked**_CAUTION @ first(_BEST_SECONDS)):
             return np.zeros(len(probabilities))
-        near_best = probabilities >= np.average(probabilities[order], weights=best_seconds) / 2
+        total = elapsed[-1]
+        contrast = 1 - (ranked @ (seconds[order] - first(2 * total / 3))) / (ranked @ first(total / 3))
+        length = np.hypot(min(total, _LONGEST_SECONDS), _CONTRAST_SECONDS * max(contrast, 0) ** _CONTRAST_POWER)
+        evidence *= length**self.length_power
+        near_best = probabilities >= np.average(ranked, weights=first(_BEST_SECONDS)) / 2
         weights = probabilities**_CHOOSINESS * seconds * near_best
-        return weights / weights.sum() * evidence / (evidence + _POPULATION_SECONDS)
+        return weights / weights.sum() * evidence / (evidence + self.population_evidence)
 
 
 def blend(shares: np.ndarray, frames: np.ndarray, population: np.ndarray) -> np.ndarray:
@@ -51,9 +66,5 @@ def blend(shares: np.ndarray, frames: np.ndarray, population: np.ndarray) -> np.
 
 
 def seconds_each(times: np.ndarray) -> np.ndarray:
-    """How much time each frame stands for.
-
-    A still counts as a face held for a while. Training on stills thus teaches that a face which never moves
-    may be showing an expression all the same.
-    """
+    """How much time each frame stands for. A still counts as a face held for a while."""
     return np.minimum(np.gradient(times), _LONGEST_FRAME_SECONDS) if len(times) > 1 else np.full(1, _BEST_SECONDS)

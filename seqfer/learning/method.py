@@ -7,6 +7,8 @@ import numpy as np
 from sklearn.pipeline import Pipeline
 
 from seqfer.features.channels import PARTS, features_of
+from seqfer.features.net import AppearanceNet
+from seqfer.model.model import Model
 
 _MOST_OF_A_CLASS = 1000
 
@@ -66,6 +68,10 @@ class Recipe:
     source: str
     soft: bool
     parts: bool
+    net: AppearanceNet
+    """Gives the embedding, and tells whether clips start at rest."""
+    start_from: Model | None = None
+    """A model whose features are used, and whose exemplars are learned beside the new data."""
 
     @property
     def features(self) -> str:

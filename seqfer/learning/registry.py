@@ -1,11 +1,14 @@
 """Finds the methods in `seqfer/methods/`, and joins one with the user's options."""
 
+from dataclasses import replace
 from importlib import import_module
 from importlib.util import find_spec
 from pkgutil import iter_modules
 
-from seqfer.features.channels import MOTION, SHAPE, features_of
+from seqfer.features.channels import MOTION, PARTS, SHAPE, features_of
+from seqfer.features.net import AppearanceNet
 from seqfer.learning.method import FrameMethod, Method, Recipe, channels_of
+from seqfer.model.model import ModelSource, default_net, load_model
 from seqfer.support.errors import NotForThisMethod, SeqferError, missing_extra, require_choice
 
 DEFAULT = "hybrid"
@@ -37,7 +40,12 @@ def in_order() -> list[str]:
 
 
 def recipe_for(
-    name: str = DEFAULT, features: str | None = None, source: str = "images", labels: str = "hard", parts: bool = False
+    name: str = DEFAULT,
+    features: str | None = None,
+    source: str = "images",
+    labels: str = "hard",
+    parts: bool = False,
+    net: AppearanceNet | None = None,
 ) -> Recipe:
     """Refuses options that do not go together, before any work is done."""
     require_options(features, source, labels)
@@ -48,13 +56,35 @@ def recipe_for(
             raise NotForThisMethod(f"{name} needs images, and landmark files hold only 68 points")
         features = "motion"
     channels = tuple(each for each in own if features in (None, "both", features_of([each])))
-    recipe = Recipe(name, method, channels, source, labels == "soft", parts)
+    recipe = Recipe(name, method, channels, source, labels == "soft", parts, net or default_net())
     if features and not (channels and recipe.features == features):
         reads = "landmarks" if own[0] in MOTION else "pictures"
         raise NotForThisMethod(f"{name} reads {reads} alone, so --features {features} does not apply")
     if method.extra and not find_spec(method.extra):
         raise NotForThisMethod(missing_extra(f"Training {name}", method.extra))
     return recipe
+
+
+def recipe_from(
+    start: ModelSource, name: str | None, features: str | None, source: str, labels: str, parts: bool
+) -> Recipe:
+    """For a model that starts from another, or afresh where `start` is None. The start decides what is measured."""
+    if start is None:
+        return recipe_for(name or DEFAULT, features, source, labels, parts)
+    model = load_model(start)
+    if model.exemplars is None:
+        raise SeqferError(
+            "--from needs a model that keeps examples, which those of release 0.2.0 and of methods for single frames "
+            "do not: start from 'default', or train that model again"
+        )
+    has_parts = PARTS in model.extractor.channels
+    if name not in (None, model.method) or features not in (None, model.features) or parts > has_parts:
+        raise SeqferError("--from keeps that model's --method, --features and --parts: leave those out")
+    if source != model.source:
+        raise SeqferError(f"that model was trained from {model.source}, so --from needs --source {model.source}")
+    return replace(
+        recipe_for(model.method, model.features, source, labels, has_parts, model.extractor.net), start_from=model
+    )
 
 
 def require_options(features: str | None, source: str, labels: str) -> None:

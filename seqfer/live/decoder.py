@@ -28,12 +28,13 @@ _MOST_FACES_REMEMBERED = 64
 
 class LiveDecoder:
     def __init__(self, *, model: ModelSource = None, neutral: NeutralSource = None, landmarker: str = "litert") -> None:
-        self._reader = FaceReader(model, neutral)
+        self._reader = FaceReader(model, neutral, streaming=True)
         self.classes = self._reader.model.classes
         self._awaits_rest = self._reader.span is not None
         self._damaged: Sequence[tuple[float, float]] = ()
         self._tracker = Tracker(landmarker)
         self._faces: dict[int, FaceWindow] = {}  # the one seen longest ago comes first
+        self._living: set[int] = set()  # faces that have moved, and so are no pictures
         self._episode_numbers = itertools.count(1)
         self._waiting: deque[tuple[int, float]] = deque()
         self._time: float | None = None
@@ -92,7 +93,7 @@ class LiveDecoder:
         lately = {
             number: face.record() for number, face in self._faces.items() if face.last_time > times[0] - WINDOW_SECONDS
         }
-        qualities = assess(lately, self._size)
+        qualities = assess(lately, self._size, self._living)
         owner = (
             chosen_face("largest", people_spans(lately, qualities), self._size[0]) if self._reader.calibrated else None
         )

@@ -14,9 +14,9 @@ _JAW_LESS = np.repeat([0.3, 1], [2 * 17, 2 * 51])  # the jaw's outline says more
 
 METHOD = SequenceMethod(
     channels={
-        SHAPE: make_pipeline(PrincipalAxes(40, whitening=0.75, emphasis=_JAW_LESS)),
-        EMBEDDING: make_pipeline(PrincipalAxes(120, whitening=0.5)),
-        GRADIENTS: make_pipeline(PrincipalAxes(80, whitening=0.5)),
+        SHAPE: make_pipeline(PrincipalAxes(40, whitening=0.75, emphasis=_JAW_LESS, spread=0.7)),
+        EMBEDDING: make_pipeline(PrincipalAxes(150, whitening=0.5, spread=1.35)),
+        GRADIENTS: make_pipeline(PrincipalAxes(50, whitening=0.5, spread=0.7)),
     },
     decider="hybrid",
     reported="better than each member",

@@ -37,22 +37,36 @@ def require_fitting_parts(model: ModelParts) -> None:
         _require(isinstance(extractor, FeatureExtractor) or isinstance(extractor.steps[0], Scale))
     _require(
         model.method != HYBRID
-        or (isinstance(model.classifier, EnsembleClassifier) and model.classifier.decider == HYBRID)
+        or (isinstance(model.decoder.classifier, EnsembleClassifier) and model.decoder.classifier.decider == HYBRID)
     )
     _require(
-        model.knows_neutral == (REST in model.classifier.hmm.state_phase) == (model.neutral.classifier is not None)
+        model.knows_neutral
+        == (REST in model.decoder.classifier.hmm.state_phase)
+        == (model.neutral.classifier is not None)
     )
     if isinstance(extractor, FrameScorer):
         width = _scores_given(extractor)
-        _require(width == classes and not isinstance(model.classifier, EnsembleClassifier))
+        _require(width == classes and not isinstance(model.decoder.classifier, EnsembleClassifier))
     else:
         width = _width_described(extractor)
-        _require(isinstance(model.classifier, EnsembleClassifier))
+        _require(isinstance(model.decoder.classifier, EnsembleClassifier))
     _require(model.neutral.population.shape == (width,))
     _require(model.neutral.classifier is None or _outputs(model.neutral.classifier, width) == classes)
-    _check_hmm(model.classifier.hmm, _outputs(model.projection, 2 * width), classes)
-    if isinstance(model.classifier, EnsembleClassifier):
-        _check_members(model.classifier, _SUMMARY_PARTS * width, classes)
+    _check_hmm(model.decoder.classifier.hmm, _outputs(model.decoder.projection, 2 * width), classes)
+    if isinstance(model.decoder.classifier, EnsembleClassifier):
+        _check_members(model.decoder.classifier, _SUMMARY_PARTS * width, classes)
+    prior = model.decoder.prior
+    _require(
+        prior.seconds.ndim == 1
+        and prior.log_odds.shape == prior.speech_log_odds.shape == (len(prior.seconds), classes)
+        and len(prior.seconds) > 0
+    )
+    _require(model.neutral.population_evidence > 0 and model.decoder.speech_weight > 0)
+    if kept := model.exemplars:
+        _require(kept.features.shape == (len(kept.labels), width) and kept.baselines.shape[1:] == (width,))
+        _require(kept.labels.shape == kept.weights.shape == kept.folds.shape == kept.baseline_rows.shape)
+        _require(_below(kept.labels, classes) and _below(kept.baseline_rows, len(kept.baselines)))
+        _require((kept.weights > 0).all())
 
 
 def _width_described(extractor: FeatureExtractor) -> int:

@@ -16,9 +16,11 @@ from seqfer.features.neutral import NeutralEstimator
 from seqfer.features.steps.arithmetic import Clamp, MatrixAxes, OneVsOne, RBFKernel, Scale
 from seqfer.features.steps.measures import Measure
 from seqfer.features.steps.net import ConvolutionStack, PooledMaps
-from seqfer.model.parts import ModelParts, TrainingSet
+from seqfer.model.parts import Exemplars, ModelParts, TrainingSet
+from seqfer.sequence.episodes import Decoder
 from seqfer.sequence.hmm import CompositeHMM
 from seqfer.sequence.knn import NearestNeighbours
+from seqfer.sequence.prior import ClassPrior
 from seqfer.sequence.svm import KernelSVM
 from seqfer.sequence.verdict import EnsembleClassifier, MeanScoreClassifier
 
@@ -27,14 +29,17 @@ FORMAT_VERSION = 3
 _TYPE = "$type"
 _CONVOLUTION = "weights scales bias source stride relu shortcut pool"
 PARTS: dict[str, tuple[type, str]] = {
-    "model": (ModelParts, "classes method features source trained_on extractor neutral projection classifier"),
+    "model": (ModelParts, "classes method features source trained_on extractor neutral decoder exemplars"),
+    "exemplars": (Exemplars, "features baselines baseline_rows labels weights folds"),
+    "decoder": (Decoder, "projection classifier prior speech_weight speech_doubt vote_seconds"),
+    "class prior": (ClassPrior, "seconds log_odds speech_log_odds"),
     "training set": (TrainingSet, "name credit used skipped seen"),
     "feature extractor": (FeatureExtractor, "reductions net"),
     "frame scorer": (FrameScorer, "channel steps part_weight classifier"),
     "appearance net": (AppearanceNet, "layers head classes trained_on"),
     "convolution": (Convolution, _CONVOLUTION),
     "classic convolution": (ClassicConvolution, f"{_CONVOLUTION} average normalisation"),
-    "neutral estimator": (NeutralEstimator, "population classifier"),
+    "neutral estimator": (NeutralEstimator, "population classifier population_evidence length_power"),
     "ensemble classifier": (EnsembleClassifier, "decider hmm knn svm calibration"),
     "mean score classifier": (MeanScoreClassifier, "hmm"),
     "hmm": (CompositeHMM, "state_class state_phase means variances startprob transmat"),
@@ -128,5 +133,16 @@ def _from_version_2(stored: Any) -> Any:
         part["kernel"] = _from_version_2({name: part.pop(name) for name in ("vectors", "gamma")})
         part["decoding"] = {_TYPE: "one vs one", "pairs": part.pop("pairs"), "sharpness": 1e6}
         part["margins"] = part.pop("contests")
+    if "population" in part:  # it took a face for the resting one however short the footage
+        part |= {"population_evidence": 0.0015, "length_power": 0.0}
+    if "extractor" in part:  # it had even classes, no regard for speech and no vote on rest
+        decoder = {name: part.pop(name) for name in ("projection", "classifier")}
+        decoder |= {
+            "prior": to_stored(ClassPrior.even(len(part["classes"]))),
+            "speech_weight": 1.0,
+            "speech_doubt": 0.0,
+            "vote_seconds": 0.0,
+        }
+        part |= {"decoder": {_TYPE: "decoder"} | decoder, "exemplars": None}
     tag = next((tag for tag, (_, names) in PARTS.items() if part.keys() == set(names.split())), None)
     return part if tag is None else {_TYPE: tag} | part

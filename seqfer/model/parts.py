@@ -3,13 +3,15 @@
 from dataclasses import dataclass, replace
 from functools import cached_property
 
+import numpy as np
+
 from seqfer.face.geometry import mean_face
 from seqfer.features.channels import SHAPE
 from seqfer.features.extractor import FeatureExtractor
 from seqfer.features.frame_scorer import FrameScorer
 from seqfer.features.linear import Linear
 from seqfer.features.neutral import NEUTRAL, NeutralEstimator
-from seqfer.sequence.verdict import EnsembleClassifier, MeanScoreClassifier
+from seqfer.sequence.episodes import Decoder
 
 
 @dataclass(frozen=True)
@@ -27,6 +29,22 @@ class TrainingSet:
 
 
 @dataclass(frozen=True)
+class Exemplars:
+    """A sample of the training examples, which a model that starts from this one learns again."""
+
+    features: np.ndarray
+    """(n, width) each example's mean."""
+    baselines: np.ndarray
+    """(m, width) neutral faces, which several examples may share."""
+    baseline_rows: np.ndarray
+    """(n,) indices into `baselines`."""
+    labels: np.ndarray
+    weights: np.ndarray
+    folds: np.ndarray
+    """(n,) keeps each person's examples together."""
+
+
+@dataclass(frozen=True)
 class ModelParts:
     classes: list[str]
     """Neutral, where the model knows it, comes first."""
@@ -36,8 +54,8 @@ class ModelParts:
     trained_on: list[TrainingSet]
     extractor: FeatureExtractor | FrameScorer
     neutral: NeutralEstimator
-    projection: Linear
-    classifier: EnsembleClassifier | MeanScoreClassifier
+    decoder: Decoder
+    exemplars: Exemplars | None = None
 
     @property
     def knows_neutral(self) -> bool:

@@ -1,5 +1,6 @@
 """Applies the model and the measures to one face."""
 
+import math
 from collections.abc import Collection, Sequence
 from itertools import pairwise
 from typing import NamedTuple
@@ -19,8 +20,9 @@ from seqfer.reading.baseline import FEATURES, Population, StretchMean
 from seqfer.reading.recorder import Record
 from seqfer.reading.sampling import Piece, Sampler
 from seqfer.results.tables import Columns, face_columns, timeline_types
-from seqfer.sequence.episodes import decode_face
-from seqfer.sequence.grid import grid_for
+from seqfer.sequence.grid import STEP_SECONDS, Grid, grid_for
+
+_CLIP_SECONDS = 1.0
 
 
 class FaceReading(NamedTuple):
@@ -31,9 +33,15 @@ class FaceReading(NamedTuple):
 
 class FaceReader:
     def __init__(
-        self, model: ModelSource, neutral: NeutralSource, options: Collection[str] = (), keep_points: bool = False
+        self,
+        model: ModelSource,
+        neutral: NeutralSource,
+        options: Collection[str] = (),
+        keep_points: bool = False,
+        streaming: bool = False,
     ) -> None:
         """`options` names the measures that are wanted beside the default ones."""
+        self._streaming = streaming
         self.model, self._keep_points = load_model(model), keep_points
         self._measures = declared_measures(options)
         self._columns = [column for each in self._measures for column in each.columns]
@@ -97,7 +105,6 @@ class FaceReader:
             baseline = self.population.blended(shares[shares > 0], self.population.rows(record, grid.times[shares > 0]))
         # A model that knows no neutral learned from displacements off the population's face alone.
         neutral = baseline.values[FEATURES] if model.knows_neutral else model.neutral.population
-        decoded = decode_face(model.classifier, model.projection, grid, features, neutral, trusted)
         computed: Columns = {}
         given = MeasureInput(poses, record.signals, quality, baseline, tracklets, computed)
         for each in self._measures:
@@ -105,8 +112,17 @@ class FaceReader:
             computed |= {
                 one.name: np.where(given.readable(*one.needs), values[one.name], np.nan) for one in each.columns
             }
+        speaking = grid.marks(poses.times, computed["speaking"] == 1)
+        decoded = model.decoder(grid, features, neutral, trusted, speaking, self._length(grid, baseline))
         columns = face_columns(face, poses, quality.status, grid, decoded, model.classes)
         return FaceReading(columns | computed, baseline, tracklets)
+
+    def _length(self, grid: Grid, baseline: Baseline) -> float:
+        """The seconds of footage that set the model's prior."""
+        if self._streaming:
+            return math.inf
+        # Whoever gives a neutral face with a photo expects an expression in it, as in a clip.
+        return max((len(grid.times) - 1) * STEP_SECONDS, _CLIP_SECONDS * (baseline.origin == "file"))
 
     def _calibrated(self, face: NeutralFace) -> Baseline:
         track = face.as_track()

@@ -11,8 +11,9 @@ from seqfer.measures import declared_columns
 from seqfer.measures.declaration import Column
 from seqfer.measures.status import NO_FACE, OK, STATUSES
 from seqfer.sequence.episodes import Decoding
-from seqfer.sequence.grid import Grid
+from seqfer.sequence.grid import Grid, runs
 from seqfer.sequence.hmm import PHASES
+from seqfer.sequence.probabilities import frame_probabilities
 from seqfer.sequence.verdict import MEMBERS, NOT_ASKED
 
 VOTE_COLUMNS = [*MEMBERS, "decided_by"]
@@ -23,7 +24,10 @@ EPISODE_TYPES = {
     **dict.fromkeys(["start_frame", "end_frame"], "int64"),
     **dict.fromkeys(["confidence", "intensity"], "float64"),
     **dict.fromkeys(VOTE_COLUMNS, "object"),
+    "speaking": "float64",
 }
+_DOUBT = 0.7  # in a doubtful frame, the probabilities and the confidence go this share of the way to a guess
+_INTENSITY_SLOPE = np.arctanh(0.5)  # a typical apex is at 0.5, so that the strongest ones still differ
 
 Columns = dict[str, np.ndarray]
 """A table's columns, by name. An unknown value is NaN."""
@@ -59,7 +63,7 @@ def _laid_out(frames: np.ndarray, times: np.ndarray, faces: Sequence[Columns], t
 
 def _table(columns: Columns, types: dict[str, str]) -> pd.DataFrame:
     # All else is done on plain arrays: each step in pandas costs more than a frame of video does.
-    columns = columns | {"intensity": columns["intensity"].clip(0, 1).round(3)}
+    columns = columns | {"intensity": np.tanh(_INTENSITY_SLOPE * columns["intensity"].clip(0)).round(3)}
     index = pd.RangeIndex(len(columns["face"]))
     return pd.DataFrame({name: _typed(columns[name], kind, index) for name, kind in types.items()}, index, copy=False)
 
@@ -95,13 +99,23 @@ def face_columns(
     segment = np.searchsorted([each.steps.stop for each in segments], nearest, side="right")
     hmm, knn, svm = np.array([each.votes or (NOT_ASKED,) * 3 for each in segments]).T
     both_voted = (hmm != NOT_ASKED) & (knn != NOT_ASKED)
-    probabilities = Signal(grid.times, reading.probabilities).at(poses.times).astype(float).clip(0, 1)
+    scores, doubtful = Signal(grid.times, reading.scores).at(poses.times).astype(float), status != OK
+    probabilities, confidence = np.empty_like(scores), np.empty(len(scores))
+    for rows in runs(segment):
+        each = segments[segment[rows.start]]
+        # A verdict that is less likely than a guess would not be the verdict.
+        confidence[rows] = max(each.confidence, 1 / len(classes))
+        probabilities[rows] = frame_probabilities(
+            scores[rows], each.label, each.confidence, reading.weights[nearest[rows]]
+        )
+    for values in (probabilities, confidence):
+        values[doubtful] += (1 / len(classes) - values[doubtful]) * _DOUBT
     return {
         "frame": poses.frames,
         "face": np.full(len(nearest), face),
         "status": _named(STATUSES, status),
         "expression": _named(classes, np.array([each.label for each in segments])[segment]),
-        "confidence": np.round([each.confidence for each in segments], 3)[segment],
+        "confidence": confidence.round(3),
         "intensity": reading.intensity[nearest],
         "episode": np.where(np.array([each.is_episode for each in segments])[segment], segment, np.nan),
         "phase": _named(PHASES, reading.phase[nearest]),
@@ -117,7 +131,7 @@ def face_columns(
 def _written(column: Column, values: np.ndarray) -> np.ndarray:
     if column.kind == "state":
         return _named(column.states, np.nan_to_num(values, nan=-1).astype(int))
-    return values.round(column.decimals) + 0.0  # adding 0 takes the sign off -0
+    return values.astype(float).round(column.decimals) + 0.0  # adding 0 takes the sign off -0
 
 
 def _named(names: Sequence[str], indices: np.ndarray) -> np.ndarray:
@@ -129,6 +143,13 @@ def _rounded_to_one(probabilities: np.ndarray) -> np.ndarray:
     rounded = probabilities.round(4)
     rounded[np.arange(len(rounded)), rounded.argmax(axis=1)] += 1 - rounded.sum(axis=1)
     return rounded.round(4)
+
+
+def _mean_by(episodes: np.ndarray, values: np.ndarray) -> np.ndarray:
+    """For each episode in order, the mean of its known values."""
+    index, known = episodes.astype(int) - 1, ~np.isnan(values)
+    counts = np.bincount(index, known)
+    return np.bincount(index, np.nan_to_num(values)) / np.where(counts, counts, np.nan)
 
 
 def _episodes(timeline: Columns) -> Columns:
@@ -149,4 +170,6 @@ def _episodes(timeline: Columns) -> Columns:
         "start_frame": timeline["frame"][first],
         "end_frame": timeline["frame"][last],
         "intensity": timeline["intensity"][apex],
+        "confidence": timeline["confidence"][apex],
+        "speaking": _mean_by(timeline["episode"][inside], timeline["speaking"][inside]).round(3),
     }

@@ -1,4 +1,4 @@
-"""Cuts one face's observations into episodes, and has each judged."""
+"""Cuts one face's observations into episodes, and has each named."""
 
 from dataclasses import dataclass, replace
 
@@ -8,9 +8,11 @@ from seqfer.features.linear import Linear
 from seqfer.features.observation import observe, summarise
 from seqfer.sequence.grid import Grid, runs
 from seqfer.sequence.hmm import APEX, OFFSET, ONSET, REST
+from seqfer.sequence.prior import ClassPrior
 from seqfer.sequence.verdict import EnsembleClassifier, MeanScoreClassifier, SegmentFeatures
 
-_DOUBTFUL_WEIGHT = 0.1
+_DOUBTFUL_WEIGHT = 0.1  # enough to carry an episode across a passing hand, and too little to start one
+_SMOOTHING_STEPS = 2  # on either side: a third of a second in all, which evens out syllables
 _RISING_WEIGHT = 0.1  # of an onset or offset in an episode's summary, which the training apexes are compared with
 
 
@@ -22,7 +24,7 @@ class Segment:
     label: int
     confidence: float
     votes: tuple[int, int, int] | None
-    """The HMMs', the KNN's and the SVM's. None where the HMMs found no episode to judge."""
+    """The HMMs', the KNN's and the SVM's. None where the HMMs found no episode to vote on."""
     is_episode: bool
 
 
@@ -31,60 +33,93 @@ class Decoding:
     """One face on its grid."""
 
     segments: list[Segment]
-    probabilities: np.ndarray
-    """(steps, classes)"""
+    scores: np.ndarray
+    """(steps, classes) each step's own log-odds, a little smoothed."""
+    weights: np.ndarray
+    """(steps,) what each step counts for in its segment."""
     intensity: np.ndarray
     """(steps,) 0 at the neutral face and 1 at a typical apex; it may pass either."""
     phase: np.ndarray
     """(steps,) ONSET, APEX or OFFSET within episodes, and REST elsewhere."""
 
 
-def decode_face(
-    classifier: EnsembleClassifier | MeanScoreClassifier,
-    projection: Linear,
-    grid: Grid,
-    described: np.ndarray,
-    neutral: np.ndarray,
-    trusted: np.ndarray,
-) -> Decoding:
-    """`described` is (steps, width), and `trusted` (steps,) is False where the face's status gives a doubt."""
-    hmm = classifier.hmm
-    observed = observe(projection, described, neutral)
-    trust = np.where(trusted, 1, _DOUBTFUL_WEIGHT)
-    states, probabilities = hmm.decode(observed, trust, grid.lengths)
-    decoded_phase = hmm.state_phase[states]
-    tracklet = np.repeat(np.arange(len(grid.lengths)), grid.lengths)
-    spans = runs(hmm.state_class[states] + tracklet * len(probabilities[0]))
+@dataclass(frozen=True)
+class Decoder:
+    """From a face's features to its segments and their verdicts."""
 
-    weights = trust * np.where(np.isin(decoded_phase, (ONSET, OFFSET)), _RISING_WEIGHT, 1)
-    stretches = [
-        SegmentFeatures(observed[span], weights[span], summarise(described[span], neutral, weights[span]))
-        for span in spans
-    ]
-    at_rest = np.array([decoded_phase[span.start] == REST for span in spans])
-    votes = classifier(stretches, np.ones(len(probabilities[0]), bool), settled=at_rest)
-    confidence = classifier.confidence(votes)
+    projection: Linear
+    """From features and their displacement to the HMMs' observations."""
+    classifier: EnsembleClassifier | MeanScoreClassifier
+    prior: ClassPrior
+    speech_weight: float = 0.4
+    """What a step counts for while the face speaks, since speech moves the brows and the mouth too."""
+    speech_doubt: float = 0.0
+    """How much lower the log-odds of being right are for a segment that is all speech."""
+    vote_seconds: float = 6.0
+    """A face seen for less than this is voted on even if the HMMs find nothing but rest in it."""
 
-    has_neutral = REST in hmm.state_phase
-    segments: list[Segment] = []
-    for index, (span, label) in enumerate(zip(spans, votes.verdict.tolist(), strict=True)):
-        cast = None if at_rest[index] else (int(votes.hmm[index]), int(votes.knn[index]), int(votes.svm[index]))
-        expressive = not (has_neutral and label == 0)
-        segment = Segment(span, label, float(confidence[index]), cast, expressive and bool(trusted[span].any()))
-        if expressive and segments and segments[-1].label == label and tracklet[span.start - 1] == tracklet[span.start]:
-            segment = _joined(segments.pop(), segment)
-        segments.append(segment)
+    def __call__(
+        self,
+        grid: Grid,
+        features: np.ndarray,
+        neutral: np.ndarray,
+        trusted: np.ndarray,
+        speaking: np.ndarray,
+        seconds: float,
+    ) -> Decoding:
+        """`features` is (steps, width), and `trusted` and `speaking` are (steps,). The face is seen for `seconds`."""
+        hmm, log_prior = self.classifier.hmm, self.prior.at(seconds)
+        observed = observe(self.projection, features, neutral)
+        trust = np.where(trusted, 1, _DOUBTFUL_WEIGHT)
+        states = hmm.decode(
+            observed, trust * np.where(speaking, self.speech_weight, 1), speaking, grid.lengths, log_prior
+        )
+        decoded_phase = hmm.state_phase[states]
+        tracklet = np.repeat(np.arange(len(grid.lengths)), grid.lengths)
+        spans = runs(hmm.state_class[states] + tracklet * log_prior.shape[1])
 
-    rest = observe(projection, neutral[None], neutral)[0]
-    intensity, phase = np.zeros(len(states)), np.full(len(states), REST)
-    for segment in segments:
-        if not (has_neutral and segment.label == 0):
-            start = rest if has_neutral else hmm.means.mean(axis=0)
-            axis = hmm.typical(segment.label) - (hmm.typical(0) if has_neutral else start)
-            intensity[segment.steps] = (observed[segment.steps] - start) @ axis / (axis @ axis + 1e-9)
-        if segment.is_episode:
-            phase[segment.steps] = _phases(decoded_phase[segment.steps] == APEX, intensity[segment.steps])
-    return Decoding(segments, probabilities, intensity, phase)
+        weights = trust * np.where(np.isin(decoded_phase, (ONSET, OFFSET)), _RISING_WEIGHT, 1)
+        stretches = [
+            SegmentFeatures(observed[span], weights[span], summarise(features[span], neutral, weights[span]))
+            for span in spans
+        ]
+        settled = np.array([decoded_phase[span.start] == REST for span in spans])
+        settled &= not (settled.all() and seconds < self.vote_seconds)
+        speech = np.array([speaking[span].mean() for span in spans])
+        votes = self.classifier(stretches, log_prior[0] + speech[:, None] * log_prior[1], settled)
+        confidence = self.classifier.confidence(votes)
+        confidence = confidence / (confidence + (1 - confidence) * np.exp(self.speech_doubt * speech))
+
+        has_neutral = REST in hmm.state_phase
+        segments: list[Segment] = []
+        for index, (span, label) in enumerate(zip(spans, votes.verdict.tolist(), strict=True)):
+            cast = None if settled[index] else (int(votes.hmm[index]), int(votes.knn[index]), int(votes.svm[index]))
+            expressive = not (has_neutral and label == 0)
+            segment = Segment(span, label, float(confidence[index]), cast, expressive and bool(trusted[span].any()))
+            follows = segments and segments[-1].label == label and tracklet[span.start - 1] == tracklet[span.start]
+            segments.append(_joined(segments.pop(), segment) if expressive and follows else segment)
+
+        rest = observe(self.projection, neutral[None], neutral)[0]
+        intensity, phase = np.zeros(len(states)), np.full(len(states), REST)
+        for segment in segments:
+            if not (has_neutral and segment.label == 0):
+                start = rest if has_neutral else hmm.means.mean(axis=0)
+                axis = hmm.typical(segment.label) - (hmm.typical(0) if has_neutral else start)
+                intensity[segment.steps] = (observed[segment.steps] - start) @ axis / (axis @ axis + 1e-9)
+            if segment.is_episode:
+                phase[segment.steps] = _phases(decoded_phase[segment.steps] == APEX, intensity[segment.steps])
+        scores = hmm.frame_scores(_smoothed(observed, tracklet))
+        scores += log_prior[0] + _smoothed(speaking[:, None], tracklet) * log_prior[1]
+        return Decoding(segments, scores, weights, intensity, phase)
+
+
+def _smoothed(rows: np.ndarray, tracklet: np.ndarray) -> np.ndarray:
+    """A moving average that stays within each tracklet."""
+    steps = np.arange(len(rows))
+    first = np.maximum(steps - _SMOOTHING_STEPS, np.searchsorted(tracklet, tracklet))
+    stop = np.minimum(steps + _SMOOTHING_STEPS + 1, np.searchsorted(tracklet, tracklet, "right"))
+    sums = np.vstack([np.zeros(rows.shape[1]), np.cumsum(rows, axis=0, dtype=float)])
+    return (sums[stop] - sums[first]) / (stop - first)[:, None]
 
 
 def _joined(first: Segment, second: Segment) -> Segment:

@@ -1,4 +1,4 @@
-"""One Gaussian HMM for each expression, all joined with the neutral model into one network."""
+"""One Gaussian HMM for each expression, all joined with the neutral model into one composite HMM."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from seqfer.sequence.emissions import log_densities
 from seqfer.sequence.grid import STEP_SECONDS
 
 if TYPE_CHECKING:
@@ -31,16 +32,24 @@ class CompositeHMM:
     startprob: np.ndarray
     """(states,)"""
     transmat: np.ndarray
-    """(states, states) the chance of each transition in one step of the grid."""
+    """(states, states) the probability of each transition in one step of the grid."""
 
-    def decode(self, observed: np.ndarray, trust: np.ndarray, lengths: list[int]) -> tuple[np.ndarray, np.ndarray]:
-        """Viterbi's (steps,) states, and forward-backward's (steps, classes) probabilities."""
+    def decode(
+        self, observed: np.ndarray, trust: np.ndarray, speaking: np.ndarray, lengths: list[int], log_prior: np.ndarray
+    ) -> np.ndarray:
+        """Viterbi's (steps,) states, under a (2, classes) prior as `ClassPrior.at` gives it."""
+        rows = weighted(observed, trust, lengths, max(_STEP_WORTH, _LEAST_TO_CUT / len(observed)), speaking)
         hmm = self._hmm(self.transmat)
-        rows = weighted(observed, trust, lengths, max(_STEP_WORTH, _LEAST_TO_CUT / len(observed)))
-        return hmm.predict(rows, lengths), self._by_class(hmm.predict_proba(rows, lengths))
+        hmm.log_prior_ = log_prior[:, self.state_class]
+        return hmm.predict(rows, lengths)
 
-    def name(self, stretches: Sequence[tuple[np.ndarray, np.ndarray]]) -> np.ndarray:
-        """(stretches, classes) the chance that each class's own HMM made each (observed, trust) stretch.
+    def frame_scores(self, observed: np.ndarray) -> np.ndarray:
+        """(steps, classes) each step's own log-odds, by the states in which a class is held."""
+        held = np.isin(self.state_phase, (APEX, REST))
+        return log_densities(observed, self.means[held], self.variances[held])
+
+    def predict_proba(self, stretches: Sequence[tuple[np.ndarray, np.ndarray]]) -> np.ndarray:
+        """(stretches, classes) the probability that each class's own HMM made each (observed, trust) stretch.
 
         It is as sure as one observation could make it: a stretch shows one face, however long it lasts.
         """
@@ -70,7 +79,15 @@ class CompositeHMM:
         return by_state @ np.eye(self.state_class.max() + 1)[self.state_class]
 
 
-def weighted(observed: np.ndarray, trust: np.ndarray, lengths: list[int], worth: float = _STEP_WORTH) -> np.ndarray:
+def weighted(
+    observed: np.ndarray,
+    trust: np.ndarray,
+    lengths: list[int],
+    worth: float = _STEP_WORTH,
+    speaking: np.ndarray | bool = False,
+) -> np.ndarray:
     """Rows for a `WeightedHMM`. No step is worth more than one observation, and no sequence less."""
     each = np.clip(worth, 1 / np.array(lengths), 1)
-    return np.column_stack([observed, trust * np.repeat(each, lengths)]).astype(float)
+    return np.column_stack([observed, np.broadcast_to(speaking, len(trust)), trust * np.repeat(each, lengths)]).astype(
+        float
+    )

@@ -19,7 +19,7 @@ class NearestNeighbours:
     """(n,) makes up for classes and data sets of unequal size."""
     neighbours: int
 
-    def shares(self, summaries: np.ndarray) -> np.ndarray:
+    def predict_proba(self, summaries: np.ndarray) -> np.ndarray:
         """(n, width) to (n, classes): each class's share of the neighbours' votes."""
         shares = np.zeros((len(summaries), self.labels.max() + 1))
         lengths = np.square(self.exemplars).sum(axis=1)

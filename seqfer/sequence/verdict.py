@@ -12,6 +12,7 @@ from seqfer.sequence.knn import NearestNeighbours
 from seqfer.sequence.svm import KernelSVM
 
 NOT_ASKED = -1
+_FLOORS = np.array([1e-4, 0.03])  # the least probability that the HMMs, and the KNN's few votes, can tell from 0
 HYBRID, MEMBERS = "hybrid", ("hmm", "knn", "svm")
 
 
@@ -58,17 +59,20 @@ class EnsembleClassifier:
     """From the log-odds that the HMMs and the KNN give to a verdict, to the log-odds that it is right."""
 
     def __call__(
-        self, stretches: Sequence[SegmentFeatures], allowed: np.ndarray, settled: np.ndarray | bool = False
+        self, stretches: Sequence[SegmentFeatures], log_prior: np.ndarray, settled: np.ndarray | bool = False
     ) -> Votes:
-        """Names each stretch among the (classes,) `allowed`. One `settled` as neutral is weighed but not voted on."""
+        """Names each stretch. One `settled` as neutral is weighed but not voted on.
+
+        A class whose `log_prior`, (classes,) or (stretches, classes), is -inf cannot be named.
+        """
+        log_prior = np.broadcast_to(log_prior, (len(stretches), log_prior.shape[-1]))
         summaries = np.array([stretch.summary for stretch in stretches])
-        probabilities = _among(self.hmm.name([stretch[:2] for stretch in stretches]), allowed)
-        shares = _among(self.knn.shares(summaries), allowed)
-        hmm, knn = (np.where(settled, 0, scores.argmax(axis=1)) for scores in (probabilities, shares))
+        opinions = self.hmm.predict_proba([each[:2] for each in stretches]), self.knn.predict_proba(summaries)
+        hmm, knn = (np.where(settled, 0, _under(scores, log_prior).argmax(axis=1)) for scores in opinions)
 
         def ask_svm(which: np.ndarray | slice) -> np.ndarray:
             assert self.svm is not None
-            return self.svm.predict(summaries[which], allowed)
+            return self.svm.predict(summaries[which], log_prior[which])
 
         if self.decider == HYBRID:
             verdict, svm = arbitrate(hmm, knn, ask_svm)
@@ -76,25 +80,30 @@ class EnsembleClassifier:
             voted = {"hmm": hmm, "knn": knn}
             verdict = voted[self.decider] if self.decider in voted else np.where(settled, 0, ask_svm(slice(None)))
             hmm, knn, svm = (np.where(member == self.decider, verdict, NOT_ASKED) for member in MEMBERS)
-        both, floor = np.hstack([_of(verdict, probabilities), _of(verdict, shares)]), np.array([1e-4, 0.03])
-        return Votes(verdict, hmm, knn, svm, np.log((both + floor) / (1 - both + floor)))
+        # A prior against neutral helps to name a mild expression, but is no evidence for it.
+        cautious = log_prior.copy()
+        cautious[np.isfinite(cautious[:, 0]) & (cautious[:, 0] < 0), 0] = 0
+        both = np.hstack(
+            [np.minimum(*(_of(verdict, _under(scores, each)) for each in (log_prior, cautious))) for scores in opinions]
+        )
+        return Votes(verdict, hmm, knn, svm, np.log((both + _FLOORS) / (1 - both + _FLOORS)))
 
     def confidence(self, votes: Votes) -> np.ndarray:
-        """(n,) the chance that each verdict is right."""
+        """(n,) the probability that each verdict is right."""
         return 1 / (1 + np.exp(-self.calibration(votes.support)[:, 0]))
 
 
 @dataclass(frozen=True)
 class MeanScoreClassifier:
-    """For a method that scores single frames. A stretch goes to the class with the best mean chance; nobody votes."""
+    """For a method that scores single frames. A stretch goes to the class with the best mean; nobody votes."""
 
     hmm: CompositeHMM
 
     def __call__(
-        self, stretches: Sequence[SegmentFeatures], allowed: np.ndarray, settled: np.ndarray | bool = False
+        self, stretches: Sequence[SegmentFeatures], log_prior: np.ndarray, settled: np.ndarray | bool = False
     ) -> Votes:
-        probabilities = _among(
-            np.array([stretch.summary[: len(allowed)] for stretch in stretches], float).clip(0), allowed
+        probabilities = _under(
+            np.array([each.summary[: log_prior.shape[-1]] for each in stretches], float).clip(0), log_prior
         )
         verdict, silent = np.where(settled, 0, probabilities.argmax(axis=1)), np.full(len(stretches), NOT_ASKED)
         return Votes(verdict, silent, silent, silent, _of(verdict, probabilities))
@@ -107,6 +116,6 @@ def _of(verdict: np.ndarray, scores: np.ndarray) -> np.ndarray:
     return np.take_along_axis(scores, verdict[:, None], 1)
 
 
-def _among(scores: np.ndarray, allowed: np.ndarray) -> np.ndarray:
-    scores = (scores + 1e-300) * allowed
+def _under(scores: np.ndarray, log_prior: np.ndarray) -> np.ndarray:
+    scores = (scores + 1e-300) * np.exp(log_prior)
     return scores / scores.sum(axis=1, keepdims=True)

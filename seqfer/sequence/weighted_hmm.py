@@ -2,27 +2,24 @@
 
 import numpy as np
 from hmmlearn.hmm import GaussianHMM
-from hmmlearn.stats import log_multivariate_normal_density
 
-from seqfer.features.linear import blocks
+from seqfer.sequence.emissions import log_densities
 
 
 class WeightedHMM(GaussianHMM):
-    """The last column of X is the weight: how much of one independent observation that row is worth."""
+    """The last two columns of X say whether the face speaks, and how much of one independent observation a row is."""
 
     @classmethod
-    def of(cls, means: np.ndarray, variances: np.ndarray, start: np.ndarray, transmat: np.ndarray) -> "WeightedHMM":
+    def of(cls, means: np.ndarray, variances: np.ndarray, startprob: np.ndarray, transmat: np.ndarray) -> "WeightedHMM":
         """Means and variances are (states, dimensions). Fitting it changes the transitions alone."""
         hmm = cls(len(means), "diag", params="t", init_params="", n_iter=5, tol=-np.inf)
-        # The weight column is a dimension to hmmlearn's checks, and to nothing else.
-        hmm.means_ = np.column_stack([means, np.zeros(len(means))])
-        hmm.covars_ = np.column_stack([variances, np.ones(len(means))])
-        hmm.startprob_, hmm.transmat_ = start / start.sum(), transmat / transmat.sum(axis=1, keepdims=True)
+        # Those two columns are dimensions to hmmlearn's checks, and to nothing else.
+        hmm.means_ = np.column_stack([means, np.zeros((len(means), 2))])
+        hmm.covars_ = np.column_stack([variances, np.ones((len(means), 2))])
+        hmm.startprob_, hmm.transmat_ = startprob / startprob.sum(), transmat / transmat.sum(axis=1, keepdims=True)
+        hmm.log_prior_ = np.zeros((2, len(means)))
         return hmm
 
     def _compute_log_likelihood(self, rows: np.ndarray) -> np.ndarray:
-        means, variances = self.means_[:, :-1], self._covars_[:, :-1]
-        parts = [
-            log_multivariate_normal_density(rows[block, :-1], means, variances, "diag") for block in blocks(len(rows))
-        ]
-        return np.vstack(parts) * rows[:, -1:]
+        densities = log_densities(rows[:, :-2], self.means_[:, :-2], self._covars_[:, :-2])
+        return (densities + self.log_prior_[0] + rows[:, -2:-1] * self.log_prior_[1]) * rows[:, -1:]

@@ -6,7 +6,7 @@ import pytest
 import seqfer
 from seqfer.learning.datasets.dataset import Dataset, Sample
 from seqfer.learning.evaluation.overlap import caution_for, refuse_what_the_net_has_seen
-from seqfer.learning.training import shipped_net
+from seqfer.model.model import default_net
 from seqfer.model.parts import TrainingSet
 
 
@@ -17,7 +17,7 @@ def fer2013(split):
 @pytest.mark.parametrize("split", ["train", None])
 def test_faces_that_the_net_may_have_learned_are_not_tested_on(split):
     with pytest.raises(seqfer.SeqferError, match="the appearance net was trained on FER2013"):
-        refuse_what_the_net_has_seen(shipped_net(), fer2013(split))
+        refuse_what_the_net_has_seen(default_net(), fer2013(split))
 
 
 def test_an_official_test_is_new_only_to_a_model_that_kept_to_a_split():

@@ -12,14 +12,14 @@ from seqfer.sequence.grid import STEP_SECONDS, grid_for, runs
 
 @pytest.fixture(scope="module")
 def hmm():
-    return seqfer.load_model().classifier.hmm
+    return seqfer.load_model().decoder.classifier.hmm
 
 
 def decoded(hmm, labels, noise=0.0):
     observed = np.array([hmm.typical(label) for label in labels])
     observed += np.random.default_rng(0).normal(0, noise, observed.shape)
-    states, probabilities = hmm.decode(observed, np.ones(len(labels)), [len(labels)])
-    np.testing.assert_allclose(probabilities.sum(axis=1), 1)
+    steps = len(labels)
+    states = hmm.decode(observed, np.ones(steps), np.zeros(steps, bool), [steps], np.zeros((2, 8)))
     return hmm.state_class[states]
 
 

@@ -29,9 +29,10 @@ def test_the_svm_is_asked_only_about_splits_and_its_answer_is_final(ballots):
 def with_members(knn_says, svm_says):
     """The default model with a KNN and an SVM that always give one answer."""
     model = seqfer.load_model()
-    knn = SimpleNamespace(shares=lambda rows: np.eye(8)[[model.classes.index(knn_says)] * len(rows)])
-    svm = SimpleNamespace(choose=lambda rows, _: np.full(len(rows), model.classes.index(svm_says)))
-    rigged = replace(model, classifier=replace(model.classifier, knn=knn, svm=svm))
+    knn = SimpleNamespace(predict_proba=lambda rows: np.eye(8)[[model.classes.index(knn_says)] * len(rows)])
+    svm = SimpleNamespace(predict=lambda rows, _: np.full(len(rows), model.classes.index(svm_says)))
+    classifier = replace(model.decoder.classifier, knn=knn, svm=svm)
+    rigged = replace(model, decoder=replace(model.decoder, classifier=classifier))
     vars(rigged)["sha256"] = "rigged"
     return rigged
 

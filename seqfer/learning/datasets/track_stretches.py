@@ -13,7 +13,7 @@ from seqfer.learning.datasets.dataset import Box, Sample
 from seqfer.video.picture import Frame, Region
 
 _REGION_PER_BOX = 1.6  # Face Mesh wants the forehead and a margin too
-_LEAST_OVERLAP = 0.2  # of two boxes' union: a box drawn round the whole head passes, and the next face's does not
+LEAST_OVERLAP = 0.2  # of two boxes' union: a box drawn round the whole head passes, and the next face's does not
 _BOX_SECONDS = 0.5  # for this long the box still says where the face is
 _LEAST_LAST_FRAME_SECONDS = 0.05
 
@@ -91,14 +91,14 @@ class _Following:
         return pieces
 
     def _choose(self, pieces: list[tuple[int, Track]], box: Box) -> bool:
-        overlaps = {face: _overlap(piece.points[0, :, :2], box) for face, piece in pieces}
+        overlaps = {face: overlap(piece.points[0, :, :2], box) for face, piece in pieces}
         self._face = max(
-            (face for face in overlaps if overlaps[face] >= _LEAST_OVERLAP), key=overlaps.__getitem__, default=None
+            (face for face in overlaps if overlaps[face] >= LEAST_OVERLAP), key=overlaps.__getitem__, default=None
         )
         return self._face is not None
 
 
-def _overlap(points: np.ndarray, box: Box) -> float:
+def overlap(points: np.ndarray, box: Box) -> float:
     """Of the points' box with another, as a share of their union."""
     low, high, corner, size = points.min(axis=0), points.max(axis=0), np.array(box[:2]), np.array(box[2:])
     shared = np.maximum(np.minimum(high, corner + size) - np.maximum(low, corner), 0).prod()

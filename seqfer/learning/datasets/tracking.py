@@ -3,7 +3,7 @@
 import math
 import os
 from collections import Counter, defaultdict
-from collections.abc import Generator, Iterable
+from collections.abc import Generator, Iterable, Sequence
 from contextlib import closing
 from dataclasses import dataclass
 from functools import partial
@@ -67,7 +67,7 @@ def frames_of(sample: Sample, folder: Path | None = None) -> Iterable[Frame]:
     return Stills(files, sample.times) if sample.times else Video(files[0])
 
 
-def _by_source(samples: list[Sample]) -> list[list[Sample]]:
+def by_source(samples: Sequence[Sample]) -> list[list[Sample]]:
     """Samples with the same frames stay together, so that those are decoded once."""
     groups = defaultdict(list)
     for sample in samples:
@@ -75,12 +75,18 @@ def _by_source(samples: list[Sample]) -> list[list[Sample]]:
     return list(groups.values())
 
 
-def _tracked(samples: list[Sample], workers: Workers) -> Generator[dict[Sample, Track | str], None, None]:
+def batches_of(samples: Sequence[Sample]) -> list[list[Sample]]:
+    """For workers. No source is split between two."""
     batches: list[list[Sample]] = []
-    for group in _by_source(samples):
+    for group in by_source(samples):
         if not batches or len(batches[-1]) > len(samples) // _BATCHES:
             batches.append([])
         batches[-1] += group
+    return batches
+
+
+def _tracked(samples: list[Sample], workers: Workers) -> Generator[dict[Sample, Track | str], None, None]:
+    batches = batches_of(samples)
     if workers.scheduler is None and len(samples) < _FEWEST_FOR_WORKERS:
         yield from map(_track_batch, batches)
         return
@@ -89,7 +95,7 @@ def _tracked(samples: list[Sample], workers: Workers) -> Generator[dict[Sample, 
     with closing(workers.run(work, batches)) as answers:
         for batch, answer in answers:
             if isinstance(answer, Died):
-                alone += _by_source(batch)
+                alone += by_source(batch)
             else:
                 yield answer
     # One file that kills its worker must not take the rest of its batch with it.
@@ -102,7 +108,7 @@ def _track_batch(samples: list[Sample], folder: Path | None = None) -> dict[Samp
     """Each sample's track, or why it has none. On a cluster, `folder` is where relative paths start."""
     outcomes: dict[Sample, Track | str] = {}
     with one_thread_each():
-        for group in _by_source(samples):
+        for group in by_source(samples):
             file = (folder or Path()) / group[0].files[0]
             if folder and not group[0].pixels and not os.access(file, os.R_OK):  # skipping would quietly train on less
                 raise SeqferError(f"a worker of the cluster cannot read {file}")

@@ -6,10 +6,13 @@ from pathlib import Path
 
 from seqfer.learning.datasets.dataset import EXPRESSIONS, Dataset
 from seqfer.learning.datasets.layouts import read_dataset
+from seqfer.learning.default.genki import read_genki
 
 
 def default_datasets(data: Path) -> list[Dataset]:
-    return [_default_classes(read_dataset(data / name)) for name in ("ckplus", "ravdess", "ferplus")]
+    """CK+, RAVDESS, FER+, and GENKI's smiles."""
+    published = [read_dataset(data / name) for name in ("ckplus", "ravdess", "ferplus")]
+    return [_default_classes(dataset) for dataset in (*published, read_genki(data / "genki"))]
 
 
 def _default_classes(dataset: Dataset) -> Dataset:

@@ -24,13 +24,13 @@ class _Axes(BaseEstimator):
 
 
 class PrincipalAxes(_Axes):
-    """PCA that whitens in part, to a total variance of 1 so that channels can stand side by side."""
+    """PCA that whitens in part, to a given total `spread` so that channels can stand side by side."""
 
-    def __init__(self, count: int, whitening: float, emphasis: np.ndarray | float = 1) -> None:
-        self.count, self.whitening, self.emphasis = count, whitening, emphasis
+    def __init__(self, count: int, whitening: float, emphasis: np.ndarray | float = 1, spread: float = 1) -> None:
+        self.count, self.whitening, self.emphasis, self.spread = count, whitening, emphasis, spread
 
     def fit(self, rows: np.ndarray, labels: None = None) -> Self:
-        self.step_: Linear = principal_axes(rows, self.count, self.whitening, self.emphasis)
+        self.step_: Linear = principal_axes(rows, self.count, self.whitening, self.emphasis, self.spread)
         return self
 
 

@@ -1,36 +1,24 @@
 """`seqfer.evaluate`: how often a model is right on people it has not seen."""
 
-from collections import Counter
+from collections.abc import Sequence
 from dataclasses import replace
-from functools import cached_property, partial
+from functools import partial
 from pathlib import Path
-from time import process_time
 from typing import Any, Literal, overload
 
-import pandas as pd
-
-from seqfer.features.channels import EMBEDDING
-from seqfer.learning.datasets.dataset import Dataset
+from seqfer.learning.class_names import named_as
 from seqfer.learning.datasets.layouts import read_dataset
-from seqfer.learning.datasets.tracking import TrackedDataset
 from seqfer.learning.evaluation.comparison import Comparison
-from seqfer.learning.evaluation.folds import deal_folds, no_subjects
-from seqfer.learning.evaluation.overlap import caution_for, refuse_what_the_net_has_seen
 from seqfer.learning.evaluation.scores import Evaluation
-from seqfer.learning.evaluation.scoring import name_clips
-from seqfer.learning.fitting.clips import measure_clips
-from seqfer.learning.fitting.fit import fit_model
-from seqfer.learning.fitting.selection import for_training
-from seqfer.learning.method import Recipe
-from seqfer.learning.registry import DEFAULT, in_order, recipe_for, require_options
-from seqfer.learning.training import require_soft_labels, shipped_net, train_on_tracks, usable
+from seqfer.learning.evaluation.trial import Trial, default_can_score
+from seqfer.learning.registry import DEFAULT, in_order, method_named, recipe_for, recipe_from, require_options
 from seqfer.model.model import Model, ModelSource, load_model
 from seqfer.support.errors import NotForThisMethod, SeqferError, require_choice
 from seqfer.support.paths import AnyPath
 from seqfer.support.progress import Progress, no_progress
-from seqfer.support.threads import one_thread_each
+from seqfer.support.workers import Workers
 
-_SPLIT_BY_IMAGE = "Split by image: people may repeat between training and test, which can flatter the result."
+_QUICK_FOLDS = 3
 
 
 @overload
@@ -42,6 +30,8 @@ def evaluate(  # type: ignore[misc]
     *,
     method: str | None = None,
     model: ModelSource = None,
+    forced_choice: bool = False,
+    start_from: ModelSource = None,
     folds: int | None = None,
     baseline: str = "clip",
     features: str | None = None,
@@ -50,10 +40,13 @@ def evaluate(  # type: ignore[misc]
     labels: str = "hard",
     parts: bool = False,
     frontal: bool = False,
+    jobs: int | None = None,
     progress: Progress = no_progress,
 ) -> Evaluation | Comparison:
     """Cross-validates on a data set, or uses its official split. With `model`, scores that finished model.
 
+    A finished model is scored by what `analyze` writes. With `forced_choice` it must name each whole clip among the
+    set's classes instead, as in cross-validation and in papers.
     `baseline` says where each neutral face is estimated from: the `clip` alone, or all of the `subject`'s clips.
     `split` is `subject`, or `image` to let one person be in both training and test. `method="all"` compares every
     method that the other options allow. The rest is as for `train`, and `frontal` applies to the test too.
@@ -62,20 +55,34 @@ def evaluate(  # type: ignore[misc]
     require_choice("split", split, ("subject", "image"))
     require_options(features, source, labels)
     if model is not None and (
-        method or folds is not None or features or parts or (split, labels) != ("subject", "hard")
+        method
+        or folds is not None
+        or features
+        or parts
+        or start_from is not None
+        or (split, labels) != ("subject", "hard")
     ):
         raise SeqferError(
-            "--model is already trained, and --method, --folds, --features, --split, --labels and --parts are for "
-            "training"
+            "--model is already trained, and --method, --from, --folds, --features, --split, --labels and --parts "
+            "are for training"
         )
-    recipe = (
-        None if method == "all" or model is not None else recipe_for(method or DEFAULT, features, source, labels, parts)
-    )
-    trial = Trial(read_dataset(Path(dataset), source), source, baseline, folds, split, frontal, progress)
-    if model is not None:
-        return trial.score(load_model(model), "a finished model")
+    if method == "all" and start_from is not None:
+        raise SeqferError("--from keeps that model's method, so it does not go with --method all")
+    trains_one = method != "all" and model is None
+    recipe = recipe_from(start_from, method, features, source, labels, parts) if trains_one else None
+    finished = None if model is None else load_model(model)
+    data, workers = read_dataset(Path(dataset), source), Workers(jobs)
+    if known := finished or (recipe and recipe.start_from):
+        data = named_as(data, known.classes)
+    trial = Trial(data, source, baseline, folds, split, frontal, progress, workers)
+    if finished:
+        # `analyze` reads no landmark files, and knows nothing of a subject's other clips.
+        forced = forced_choice or source == "landmarks" or baseline == "subject"
+        scores = replace(trial.score(finished, "a finished model", forced), model=_named(model))
+        return scores if finished.sha256 == load_model().sha256 else trial.beside_default(scores)
     if recipe:
-        return trial.run(recipe)
+        origin = "trained afresh" if start_from is None else f"adapted from {_named(start_from)}"
+        return trial.beside_default(replace(trial.run(recipe), model=f"{recipe.name}, {origin}"))
     evaluations, left_out = [], {}
     for name in in_order():
         trial.progress = partial(_named_progress, progress, name)
@@ -88,108 +95,29 @@ def evaluate(  # type: ignore[misc]
     return Comparison(evaluations, left_out)
 
 
+def quick_check(datasets: Sequence[Path], options: dict[str, Any], progress: Progress) -> Evaluation | str:
+    """A short cross-validation of what `train` was asked for, beside the default model, or why there is none."""
+    advice = "`seqfer evaluate` tests it on people whom it has not seen"
+    if len(datasets) > 1 or method_named(options["method"]).extra:
+        return advice
+    data = read_dataset(datasets[0], options["source"])
+    if not default_can_score(data) or data.samples[0].split:
+        return advice
+    named = all(sample.subject for sample in data.samples)
+    people = len({sample.subject for sample in data.samples})
+    split = "subject" if named and people > 1 else "image"
+    folds = min(people, _QUICK_FOLDS) if split == "subject" else _QUICK_FOLDS
+    try:
+        return evaluate(datasets[0], folds=folds, split=split, progress=progress, **options)
+    except SeqferError as error:
+        return str(error)
+
+
+def _named(source: ModelSource) -> str:
+    if load_model(source).sha256 == load_model().sha256:
+        return "the default model"
+    return f"the model {source.sha256[:12]}" if isinstance(source, Model) else str(source)
+
+
 def _named_progress(progress: Progress, name: str, what: str, done: float, total: float | None) -> None:
     progress(f"{name}: {what}", done, total)
-
-
-class Trial:
-    """One data set and one protocol, under which any number of methods are tested on the same tracks."""
-
-    def __init__(
-        self,
-        data: Dataset,
-        source: str,
-        baseline: str,
-        folds: int | None,
-        split: str,
-        frontal: bool,
-        progress: Progress,
-    ) -> None:
-        if baseline == "subject" and not all(sample.subject for sample in data.samples):
-            raise no_subjects(data, "use --baseline clip")
-        self._data, self._source, self._baseline, self._frontal = data, source, baseline, frontal
-        self._folds, self._split, self.progress = folds, split, progress
-
-    def run(self, recipe: Recipe) -> Evaluation:
-        require_soft_labels([self._data], recipe)
-        if self._split == "image" or not any(sample.split for sample in self._data.samples):
-            return self._cross_validate(recipe)
-        if self._folds is not None:
-            raise SeqferError(f"{self._data.name} has an official split, so --folds does not apply")
-        tracked = usable(for_training(self._data, recipe), self._frontal, self.progress)
-        started = process_time()
-        model = train_on_tracks([tracked], recipe, shipped_net(), self.progress)
-        seconds = process_time() - started
-        return replace(self.score(model, "the official split"), training_seconds=seconds)
-
-    def score(self, model: Model, protocol: str) -> Evaluation:
-        data = self._data
-        if self._source == "landmarks" and model.source != "landmarks":
-            raise SeqferError("this model was trained from images, so it cannot be scored on landmark files")
-        if self._source == "images":
-            model = replace(model, extractor=model.video_extractor)
-        tested = [sample for sample in data.samples if sample.split in (None, "test")]
-        unknown = Counter(
-            f"the model has no class '{each.label}'" for each in tested if each.label not in model.classes
-        )
-        samples = [sample for sample in tested if sample.label in model.classes]
-        if len({sample.label for sample in samples}) < 2 and (unknown or samples):  # one class alone is always right
-            raise SeqferError(
-                f"scoring needs two classes that the model knows: {data.name} has "
-                f"{', '.join(sorted({each.label for each in tested}))}, and the model has {', '.join(model.classes)}"
-            )
-        tracked = usable(replace(data, samples=samples, skipped=data.skipped + unknown), self._frontal, self.progress)
-        net, started = model.extractor.net or shipped_net(), process_time()
-        with one_thread_each():
-            clips = measure_clips(tracked, model.extractor.channels, net, self.progress, mirror=False)
-            predictions = name_clips(model, clips, self._baseline, {sample.label for sample in samples})
-        frame_seconds = (process_time() - started) / sum(len(clip.times) for clip in clips)
-        caution, skipped = caution_for(model, data, samples), dict(tracked.skipped)
-        return Evaluation(
-            data.name, protocol, self._baseline, predictions, skipped, caution, model.method, None, frame_seconds
-        )
-
-    @cached_property
-    def _tracked(self) -> TrackedDataset:
-        return usable(self._data, self._frontal, self.progress)
-
-    def _cross_validate(self, recipe: Recipe) -> Evaluation:
-        """Every sample's prediction is by the model that was fitted without its fold."""
-        data, net = self._data, shipped_net()
-        if EMBEDDING in recipe.channels:
-            refuse_what_the_net_has_seen(net, data)
-        dealt = deal_folds(data, self._folds, self._split, recipe.method.most_folds)
-        tracked, started = self._tracked, process_time()
-        with one_thread_each():
-            clips = measure_clips(tracked, recipe.measured, net, self.progress, recipe.method.mirror)
-        frames = sum(len(clip.times) for clip in clips if not clip.mirrored)
-        measuring = (process_time() - started) / sum(len(clip.times) for clip in clips)  # for each frame
-        labels, folds = {clip.sample.label for clip in clips}, sorted({dealt[clip.sample] for clip in clips})
-        predictions, fitting, naming = [], 0.0, 0.0
-        for done, fold in enumerate(folds):
-            self.progress("Cross-validating", done, len(folds))
-            training = [clip for clip in clips if dealt[clip.sample] != fold]
-            if len({clip.sample.label for clip in training}) < 2:
-                raise SeqferError(
-                    f"{data.name} is too small to cross-validate: without fold {fold + 1} it has no two classes "
-                    "to train on, and each class needs usable samples in two folds or more"
-                )
-            held_out = [clip for clip in clips if dealt[clip.sample] == fold and not clip.mirrored]
-            started = process_time()
-            model = fit_model(training, recipe, net)
-            fitted = process_time()
-            with one_thread_each():
-                predictions.append(name_clips(model, held_out, self._baseline, labels))
-            fitting += fitted - started + measuring * sum(len(clip.times) for clip in training)
-            naming += process_time() - fitted
-        return Evaluation(
-            data.name,
-            f"{max(dealt.values()) + 1} folds, split by {self._split}",
-            self._baseline,
-            pd.concat(predictions, ignore_index=True),
-            dict(tracked.skipped),
-            _SPLIT_BY_IMAGE if self._split == "image" else None,
-            recipe.name,
-            fitting / len(folds),
-            measuring + naming / frames,
-        )

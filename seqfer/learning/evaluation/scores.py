@@ -13,6 +13,9 @@ if TYPE_CHECKING:
 
 _RESAMPLES = 2000
 _CALIBRATION_BINS = 10
+_FEWEST_TO_RESAMPLE = 10  # people
+_SAMPLES_OF_A_PERSON = 4  # one person's samples err together, and are worth about so many independent ones
+_Z = 1.96
 
 
 def interval_of(right: pd.Series, people: pd.Series) -> tuple[float, float]:
@@ -24,6 +27,12 @@ def interval_of(right: pd.Series, people: pd.Series) -> tuple[float, float]:
     rng = np.random.default_rng(0)
     draws = (rng.integers(len(counts), size=len(counts)) for _ in range(_RESAMPLES))
     low, high = np.percentile([sums[draw].sum() / counts[draw].sum() for draw in draws], [2.5, 97.5])
+    if len(counts) < _FEWEST_TO_RESAMPLE:
+        # A few people who happen to score alike say little of the next, so Wilson's interval is the least.
+        count, share = min(counts.sum(), _SAMPLES_OF_A_PERSON * len(counts)), sums.sum() / counts.sum()
+        middle = (share * count + _Z**2 / 2) / (count + _Z**2)
+        half = _Z * np.sqrt(abs(share) * (1 - abs(share)) * count + _Z**2 / 4) / (count + _Z**2)
+        low, high = min(low, max(middle - half, 0)), max(high, min(middle + half, 1))
     return float(low), float(high)
 
 
@@ -44,7 +53,24 @@ class Evaluation:
     training_seconds: float | None = None
     """For one model, without tracking."""
     frame_seconds: float | None = None
-    """To measure and judge one frame, without tracking."""
+    """To measure and name one frame, without tracking."""
+    model: str = ""
+    """Says in words which model this is."""
+    forced_choice: bool = True
+    """Whether each whole clip had to be named among the set's classes. If not, these are `analyze`'s answers."""
+    default: "Evaluation | None" = None
+    """The default model under the same rule, on the samples whose classes it knows."""
+
+    @property
+    def beside_default(self) -> dict[str, float] | None:
+        """Both models' accuracies on the samples that both were scored on."""
+        if self.default is None:
+            return None
+        own, other = (each._right().groupby(each.predictions["file"]).mean() for each in (self, self.default))
+        shared = own.index.intersection(other.index)
+        if shared.empty:
+            return None
+        return {"samples": len(shared), "accuracy": own[shared].mean(), "default_accuracy": other[shared].mean()}
 
     @property
     def samples(self) -> int:
@@ -82,6 +108,8 @@ class Evaluation:
     def svm_asked(self) -> float | None:
         if self.method != HYBRID:
             return None
+        if not self.forced_choice:
+            return float((self.predictions["decided_by"] == "svm").mean())
         return float((self.predictions["hmm"] != self.predictions["knn"]).mean())
 
     @property
@@ -98,7 +126,8 @@ class Evaluation:
     def to_dict(self) -> dict[str, Any]:
         """What `seqfer evaluate --json` writes."""
         figures = "samples accuracy interval balanced_accuracy recall members svm_asked calibration_error"
-        names = f"dataset method protocol baseline caution skipped {figures} training_seconds frame_seconds".split()
+        test = "dataset model method protocol forced_choice baseline caution skipped"
+        names = f"{test} {figures} beside_default training_seconds frame_seconds".split()
         return {name: getattr(self, name) for name in names} | {
             "classes": self.confusion.index.tolist(),
             "confusion": self.confusion.to_numpy().tolist(),

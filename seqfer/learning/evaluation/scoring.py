@@ -17,14 +17,16 @@ from seqfer.sequence.verdict import HYBRID, EnsembleClassifier, MeanScoreClassif
 def name_clips(model: Model, clips: Sequence[Clip], baseline: str, labels: Collection[str]) -> pd.DataFrame:
     """The predictions of an `Evaluation`. Verdicts are among `labels`, the classes that the data set has."""
     allowed = np.isin(model.classes, list(labels))
-    classifier = model.classifier
+    classifier = model.decoder.classifier
     stretches = clip_stretches(model, clips, baseline, allowed)
-    votes = classifier(stretches, allowed)
+    # The model's prior is for whole files, and a data set's classes are about even.
+    log_prior = np.where(allowed, 0, -np.inf)
+    votes = classifier(stretches, log_prior)
     named = {"verdict": votes.verdict}
     if isinstance(classifier, EnsembleClassifier) and classifier.decider != HYBRID:
         named[classifier.decider] = votes.verdict
     elif isinstance(classifier, EnsembleClassifier) and classifier.svm:
-        svm = classifier.svm.predict(np.array([stretch.summary for stretch in stretches]), allowed)
+        svm = classifier.svm.predict(np.array([stretch.summary for stretch in stretches]), log_prior[None])
         named |= {"hmm": votes.hmm, "knn": votes.knn, "svm": svm}
     return pd.DataFrame(
         {
@@ -47,14 +49,14 @@ def clip_stretches(model: Model, clips: Sequence[Clip], baseline: str, allowed: 
         steps = grid_for(np.arange(len(clip.times)), clip.times).times
         # Where no clip is neutral, each is known to hold an expression, and is judged where it is furthest from rest.
         at_peak = model.knows_neutral and not allowed[0]
-        if at_peak and isinstance(model.classifier, MeanScoreClassifier) and clip.progress is not None:
+        if at_peak and isinstance(model.decoder.classifier, MeanScoreClassifier) and clip.progress is not None:
             # Scores say how sure a frame is and not how far it has moved, so the landmarks find the apex.
             steps, at_peak = clip.times[clip.progress >= AT_APEX], False
         described = description.at(steps)
-        observed = observe(model.projection, described, neutral)
+        observed = observe(model.decoder.projection, described, neutral)
         kept = np.ones(len(observed), bool)
         if at_peak:
-            away = np.linalg.norm(observed - model.classifier.hmm.typical(0), axis=1)
+            away = np.linalg.norm(observed - model.decoder.classifier.hmm.typical(0), axis=1)
             kept = away - away.min() >= AT_APEX * np.ptp(away)
         trust = np.ones(kept.sum())
         stretches.append(SegmentFeatures(observed[kept], trust, summarise(described[kept], neutral, trust)))

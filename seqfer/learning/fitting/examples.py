@@ -9,10 +9,11 @@ import numpy as np
 from seqfer.features.neutral import NEUTRAL
 from seqfer.learning.datasets.dataset import Sample
 from seqfer.learning.fitting.clips import Clip
+from seqfer.learning.fitting.unfamiliar import set_weight
 
 INNER_FOLDS = 4
-_AT_REST, AT_APEX = 0.1, 0.85  # of the way from the resting start to the apex
-_MOST_FRAMES = 16
+AT_REST = 0.1  # of the way from the resting start to the apex: less is within the landmarks' jitter
+AT_APEX = 0.85  # from here on, a rise has levelled off
 
 
 @dataclass(frozen=True)
@@ -30,9 +31,9 @@ class Examples:
     """(n,) keeps each person's examples together."""
 
 
-def classes_of(clips: Sequence[Clip]) -> list[str]:
+def classes_of(clips: Sequence[Clip], known: Sequence[str] = ()) -> list[str]:
     names = {clip.sample.label for clip in clips} | {NEUTRAL for clip in clips if clip.progress is not None}
-    return sorted(names, key=lambda name: (name != NEUTRAL, name))
+    return sorted(names | {*known}, key=lambda name: (name != NEUTRAL, name))
 
 
 def inner_folds(clips: Sequence[Clip]) -> np.ndarray:
@@ -48,14 +49,14 @@ def examples_in(clips: Sequence[Clip], classes: list[str], soft: bool = False) -
         shown = np.arange(len(clip.times)) if clip.progress is None else np.flatnonzero(clip.progress >= AT_APEX)
         found += [(index, shown, label, float(shares[label])) for label in np.flatnonzero(shares).tolist()]
         if clip.progress is not None:
-            found.append((index, np.arange(np.argmax(clip.progress > _AT_REST)), classes.index(NEUTRAL), 1.0))
+            found.append((index, np.arange(np.argmax(clip.progress > AT_REST)), classes.index(NEUTRAL), 1.0))
     indices, frames, labels, parts = (list(column) for column in zip(*found, strict=True))
-    # Within a class every data set has the same say. Otherwise a data set's look would hint at its commonest class.
+    # Within a class a data set's say is not its size, or its look would hint at its commonest class.
     groups = [(clips[index].dataset, label) for index, label in zip(indices, labels, strict=True)]
     sizes: dict[tuple[str, int], float] = defaultdict(float)
     for group, part in zip(groups, parts, strict=True):
         sizes[group] += part
-    weights = np.divide(parts, [sizes[group] for group in groups])
+    weights = np.divide(parts, [sizes[group] / set_weight(group[0], classes[group[1]]) for group in groups])
     weights /= np.bincount(labels, weights)[labels]
     return Examples(np.array(indices), frames, np.array(labels), weights / weights.mean(), inner_folds(clips)[indices])
 
@@ -69,12 +70,13 @@ def shares_of(sample: Sample, classes: list[str]) -> np.ndarray:
     return shares / shares.sum()
 
 
-def frame_rows(examples: Examples, values: Sequence[np.ndarray]) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """Rows from each clip's (frames, width) values; the example that each row is from; and the row's weight."""
-    chosen = [frames[evenly(len(frames), _MOST_FRAMES)] for frames in examples.frames]
-    rows = np.vstack([values[clip][frames] for clip, frames in zip(examples.clips, chosen, strict=True)])
-    counts = np.array([len(frames) for frames in chosen])
-    return rows, np.repeat(np.arange(len(counts)), counts), np.repeat(examples.weights / counts, counts)
+def priority_sample(weights: np.ndarray, most: int) -> tuple[np.ndarray, np.ndarray]:
+    """At most `most` indices, and their new weights: an unlikely draw stands for those that were not drawn."""
+    if len(weights) <= most:
+        return np.arange(len(weights)), weights
+    ranks = np.random.default_rng(0).random(len(weights)) / weights
+    kept = np.sort(np.argsort(ranks)[:most])
+    return kept, np.maximum(weights[kept], 1 / ranks[kept].max())
 
 
 def evenly(count: int, most: int) -> np.ndarray:

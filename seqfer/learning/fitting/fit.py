@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 
-from seqfer.features.net import AppearanceNet
 from seqfer.learning.fitting.clips import Clip, with_rated_parts
 from seqfer.learning.fitting.examples import classes_of
 from seqfer.learning.fitting.frame_fit import fit_frame_model
@@ -14,8 +13,8 @@ from seqfer.support.progress import Progress, no_progress
 from seqfer.support.threads import one_thread_each
 
 
-def fit_model(clips: Sequence[Clip], recipe: Recipe, net: AppearanceNet, progress: Progress = no_progress) -> Model:
-    classes = classes_of(clips)
+def fit_model(clips: Sequence[Clip], recipe: Recipe, progress: Progress = no_progress) -> Model:
+    classes = classes_of(clips, recipe.start_from.classes if recipe.start_from else ())
     if len(classes) < 2:
         raise SeqferError(f"training needs usable samples of two classes, and has only '{''.join(classes)}'")
     if recipe.parts:
@@ -24,4 +23,4 @@ def fit_model(clips: Sequence[Clip], recipe: Recipe, net: AppearanceNet, progres
     with one_thread_each():
         if isinstance(recipe.method, FrameMethod):
             return fit_frame_model(clips, classes, recipe, progress)
-        return fit_sequence_model(clips, classes, recipe, net)
+        return fit_sequence_model(clips, classes, recipe)

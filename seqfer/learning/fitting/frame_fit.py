@@ -15,10 +15,12 @@ from seqfer.features.steps.arithmetic import Scale
 from seqfer.features.steps.chain import Step, run
 from seqfer.learning.fitting.clips import Clip
 from seqfer.learning.fitting.examples import Examples, examples_in, shares_of
-from seqfer.learning.fitting.hmms import fit_hmm
+from seqfer.learning.fitting.hmms import Gaussian, fit_hmm
 from seqfer.learning.fitting.pipelines import fit_classifier, fit_steps
 from seqfer.learning.method import FrameMethod, Recipe
 from seqfer.model.model import Model
+from seqfer.sequence.episodes import Decoder
+from seqfer.sequence.prior import ClassPrior
 from seqfer.sequence.verdict import MeanScoreClassifier
 from seqfer.support.progress import Progress
 
@@ -110,5 +112,16 @@ def _decoding(scorer: FrameScorer, classes: list[str], recipe: Recipe) -> Model:
     has_neutral = classes[0] == NEUTRAL
     neutral = NeutralEstimator(unit[0], Linear(_NEUTRAL_LOGIT * unit, none) if has_neutral else None)
     projection = Linear(np.vstack([_CERTAINTY * unit, 0 * unit]), none)
-    classifier = MeanScoreClassifier(fit_hmm(_CERTAINTY * unit, has_neutral, []))
-    return Model(classes, recipe.name, recipe.features, recipe.source, [], scorer, neutral, projection, classifier)
+    classifier = MeanScoreClassifier(
+        fit_hmm([Gaussian(_CERTAINTY * row, np.ones(len(row))) for row in unit], has_neutral, [])
+    )
+    return Model(
+        classes,
+        recipe.name,
+        recipe.features,
+        recipe.source,
+        [],
+        scorer,
+        neutral,
+        Decoder(projection, classifier, ClassPrior.even(len(classes))),
+    )

@@ -6,7 +6,9 @@ import numpy as np
 
 from seqfer.features.linear import Linear
 from seqfer.learning.fitting.examples import INNER_FOLDS
-from seqfer.learning.fitting.linear_maps import class_scores, then
+from seqfer.learning.fitting.linear_maps import then
+
+_HALF_HELD_OUT_ROWS = 30
 
 Fitter = Callable[[np.ndarray, np.ndarray, np.ndarray, int, float], Linear]
 
@@ -27,17 +29,20 @@ def cross_fit(
     return whole, [fitted(~held) if leaves_every_class(labels, held) else whole for held in held_out]
 
 
-def fit_view(
-    penalty: float, rows: np.ndarray, labels: np.ndarray, weights: np.ndarray, folds: np.ndarray
+def fit_projection(
+    fit: Fitter, penalty: float, rows: np.ndarray, labels: np.ndarray, weights: np.ndarray, folds: np.ndarray
 ) -> tuple[Linear, list[Linear], np.ndarray]:
     """Class scores, scaled so that held-out rows scatter round their class by 1 in every direction.
 
     Returns the map, the map that has not seen each fold, and the held-out rows' places.
     """
-    whole, by_fold = cross_fit(class_scores, penalty, rows, labels, weights, folds)
+    whole, by_fold = cross_fit(fit, penalty, rows, labels, weights, folds)
     scores = np.empty((len(rows), len(whole.bias)))
     for fold, unseen in enumerate(by_fold):
         scores[folds == fold] = unseen(rows[folds == fold])
+    # Left out, one of a class's few examples lands anywhere, and would teach the later stages a wrong place for it.
+    counts = np.bincount(labels)[labels, None]
+    scores += (whole(rows) - scores) / (1 + np.square(counts / _HALF_HELD_OUT_ROWS))
     contrasts = np.linalg.svd(np.ones((1, scores.shape[1])))[2][1:].T  # only differences between scores mean anything
     scores = scores @ contrasts
     strays = scores - class_means(scores, labels, weights)[labels]

@@ -1,41 +1,87 @@
-"""Fits the network of HMMs."""
+"""Fits the composite HMM's emissions and transitions."""
 
 from collections.abc import Sequence
+from typing import NamedTuple
 
 import numpy as np
 
 from seqfer.features.channels import Signal
+from seqfer.learning.fitting.held_out import class_means
 from seqfer.sequence.grid import STEP_SECONDS
 from seqfer.sequence.hmm import APEX, OFFSET, ONSET, REST, CompositeHMM, weighted
 from seqfer.sequence.weighted_hmm import WeightedHMM
 
 # Posed clips cannot say how long a face rests or holds an expression, or what follows what. These are our choices.
-_REST_SECONDS, _APEX_SECONDS = 20.0, 3.0
+_REST_SECONDS = 20.0
+_APEX_SECONDS = 3.0
 _BACK_TO_REST = 0.9
+_PRIOR_ROWS = 50  # with so many observations, a state's own density and the one assumed for it count the same
+_OWN_VARIANCE = 0.5  # the rest is pooled: a narrow state would lose every face of unfamiliar footage
 _USUAL_ONSET_SECONDS = 0.3  # where no clip shows a whole onset
-_START = {REST: 3.0, APEX: 1.0, ONSET: 0.01, OFFSET: 0.01}  # the odds of each state in a video's first frame
+_START = {REST: 1.0, APEX: 1.0, ONSET: 0.01, OFFSET: 0.01}  # the odds of each state in a video's first frame
 
 
-def fit_hmm(class_means: np.ndarray, has_neutral: bool, onsets: Sequence[tuple[int, Signal]]) -> CompositeHMM:
-    """From each class's mean observation, round which it scatters by 1, and the onsets that were filmed throughout."""
+class Gaussian(NamedTuple):
+    mean: np.ndarray
+    variance: np.ndarray
+
+    def updated(self, rows: np.ndarray, weights: np.ndarray) -> "Gaussian":
+        """Moved towards the rows' own mean and variance, as far as their number allows."""
+        if not len(rows):
+            return self
+        trust, mean = len(rows) / (len(rows) + _PRIOR_ROWS), np.average(rows, 0, weights)
+        variance = np.average(np.square(rows - mean), 0, weights)
+        return Gaussian(
+            self.mean + trust * (mean - self.mean), self.variance + trust * _OWN_VARIANCE * (variance - self.variance)
+        )
+
+
+class Onset(NamedTuple):
+    """A rise from rest to the apex that was filmed throughout."""
+
+    label: int
+    observed: Signal
+    rising: np.ndarray
+    """(frames,) True between rest and a mild expression."""
+
+
+def fit_emissions(observed: np.ndarray, labels: np.ndarray, weights: np.ndarray) -> list[Gaussian]:
+    """Each class's density, from observations that scatter round their classes by 1 on the whole."""
+    return [
+        Gaussian(mean, np.ones_like(mean)).updated(observed[labels == label], weights[labels == label])
+        for label, mean in enumerate(class_means(observed, labels, weights))
+    ]
+
+
+def fit_hmm(held: Sequence[Gaussian], has_neutral: bool, onsets: Sequence[Onset]) -> CompositeHMM:
+    """From the density of each class while it is held."""
     states = []
-    unit = np.ones(class_means.shape[1])
-    for label, mean in enumerate(class_means):
+    for label, apex in enumerate(held):
         if has_neutral and label == 0:
-            states.append((label, REST, mean, unit))
+            states.append((label, REST, *apex))
             continue
-        # A rising face is anywhere on the line from rest to the apex. CK+ has no offsets; they mirror onsets.
-        rest = class_means[0] if has_neutral else mean
-        rising = (rest + mean) / 2, unit + np.square(mean - rest) / 12
-        states += [(label, ONSET, *rising), (label, APEX, mean, unit), (label, OFFSET, *rising)]
+        # Without onsets to learn from, a rising face is anywhere on the line from rest to the apex.
+        rest = held[0] if has_neutral else apex
+        line = Gaussian(
+            (rest.mean + apex.mean) / 2, (rest.variance + apex.variance) / 2 + np.square(apex.mean - rest.mean) / 12
+        )
+        rows = np.vstack(
+            [
+                np.empty((0, len(apex.mean))),
+                *(each.observed.values[each.rising] for each in onsets if each.label == label),
+            ]
+        )
+        rising = line.updated(rows, np.ones(len(rows)))
+        # CK+ has no offsets, so they mirror onsets.
+        states += [(label, ONSET, *rising), (label, APEX, *apex), (label, OFFSET, *rising)]
     state_class, phase, means, variances = (np.array(column) for column in zip(*states, strict=True))
 
     transmat = np.zeros((len(states), len(states)))
     for onset in np.flatnonzero(phase == ONSET).tolist():
-        apex, offset, label = onset + 1, onset + 2, state_class[onset]
-        path, own_onsets = [0, onset, apex], [signal for each, signal in onsets if each == label]
-        transmat[onset, apex] = leave = STEP_SECONDS / _onset_seconds(means[path], variances[path], own_onsets)
-        transmat[apex, offset] = STEP_SECONDS / _APEX_SECONDS
+        top, offset, label = onset + 1, onset + 2, state_class[onset]
+        path, own_onsets = [0, onset, top], [each.observed for each in onsets if each.label == label]
+        transmat[onset, top] = leave = STEP_SECONDS / _onset_seconds(means[path], variances[path], own_onsets)
+        transmat[top, offset] = STEP_SECONDS / _APEX_SECONDS
         others = (phase == ONSET) & (state_class != label)
         following = (phase == REST) * _BACK_TO_REST + others * (1 - _BACK_TO_REST) / max(others.sum(), 1)
         transmat[offset] = leave * following / following.sum()

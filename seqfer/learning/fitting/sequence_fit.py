@@ -5,6 +5,7 @@ Each stage learns from what the stage before it gives for people it has not seen
 
 from collections import defaultdict
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import reduce
 from itertools import compress
 from typing import cast
@@ -16,53 +17,91 @@ from seqfer.features.extractor import FeatureExtractor
 from seqfer.features.linear import Linear
 from seqfer.features.net import AppearanceNet
 from seqfer.features.neutral import NEUTRAL, NeutralEstimator, blend, seconds_each
-from seqfer.features.observation import summarise, with_displacement
+from seqfer.features.observation import observe, summarise, with_displacement
 from seqfer.learning.fitting.clips import Clip
-from seqfer.learning.fitting.examples import Examples, evenly, examples_in, frame_rows, inner_folds
-from seqfer.learning.fitting.held_out import class_means, cross_fit, fit_view, leaves_every_class
-from seqfer.learning.fitting.hmms import fit_hmm
-from seqfer.learning.fitting.linear_maps import class_logits, then
+from seqfer.learning.fitting.examples import AT_REST, evenly, examples_in, inner_folds
+from seqfer.learning.fitting.held_out import cross_fit, fit_projection, leaves_every_class
+from seqfer.learning.fitting.hmms import Onset, fit_emissions, fit_hmm
+from seqfer.learning.fitting.linear_maps import class_logits, class_scores, side_by_side, then
 from seqfer.learning.fitting.members import USUAL_CALIBRATION, fit_calibration, fit_svm
 from seqfer.learning.fitting.pipelines import fit_steps
+from seqfer.learning.fitting.sequences import (
+    LabelledSequence,
+    columns_of,
+    exemplars_of,
+    rows_of,
+    sequences_of,
+    with_exemplars,
+)
+from seqfer.learning.fitting.unfamiliar import for_unfamiliar_footage
 from seqfer.learning.method import Recipe, SequenceMethod
 from seqfer.model.model import Model
+from seqfer.sequence.episodes import Decoder
 from seqfer.sequence.grid import STEP_SECONDS, grid_for
 from seqfer.sequence.hmm import CompositeHMM
 from seqfer.sequence.knn import NearestNeighbours
+from seqfer.sequence.prior import ClassPrior
 from seqfer.sequence.verdict import HYBRID, EnsembleClassifier, SegmentFeatures
 
-_PART_WEIGHT = 0.3
-_MOST_CLIPS_FOR_AXES = 1500
-_NEUTRAL_PENALTY, _HMM_PENALTY, _KNN_PENALTY = 3e-5, 1.5e-4, 5e-5
-_NEIGHBOURS = 50
+_PART_WEIGHT = 0.3  # of a state, beside channels that each have a total variance of 1
+_MOST_CLIPS_FOR_AXES = 1500  # more change the main axes no further
+# For each column. Weaker penalties gain within one data set, and lose on a set that is left out.
+_NEUTRAL_PENALTY = 1e-5
+_HMM_PENALTY = 3e-6
+_KNN_PENALTY = 5e-5
+_NEIGHBOURS = 100  # enough for their shares to serve as probabilities
+_ENOUGH_TO_CALIBRATE = 2000  # verdicts, for three parameters; each further fold costs an SVM
+_KNN_SCORES = 0.5  # the weight of the KNN's own class scores, beside the HMMs' observations
+_MILD = 0.5  # of the way to the apex: a face that is less far is still rising
 
 
-def fit_sequence_model(clips: Sequence[Clip], classes: list[str], recipe: Recipe, net: AppearanceNet) -> Model:
-    method = recipe.method
+def fit_sequence_model(clips: Sequence[Clip], classes: list[str], recipe: Recipe) -> Model:
+    method, start = recipe.method, recipe.start_from
     assert isinstance(method, SequenceMethod)
     examples = examples_in(clips, classes, recipe.soft)
-    extractor = _fit_extractor(clips, method, net)
-    described = [extractor.reduce(clip.measured).at(clip.times) for clip in clips]
-    finder, neutrals = _fit_neutral(clips, described, examples, classes)
-    displaced = [with_displacement(*pair) for pair in zip(described, neutrals, strict=True)]
-    projection, observed, hmm = _fit_hmms(clips, displaced, examples, classes)
-    stretches = [
-        _stretch(clips[clip].times[frames], described[clip][frames], observed[clip][frames], neutrals[clip])
-        for clip, frames in zip(examples.clips, examples.frames, strict=True)
+    extractor = start.extractor if start else _fit_extractor(clips, method, recipe.net)
+    features = [extractor.reduce(clip.measured).at(clip.times) for clip in clips]
+
+    def sequences_with(baselines: Sequence[np.ndarray]) -> list[LabelledSequence]:
+        own = sequences_of(examples, clips, features, baselines)
+        if not (start and start.exemplars):
+            return own
+        return with_exemplars(own, start.exemplars, np.array([classes.index(name) for name in start.classes]))
+
+    estimator, baselines = _fit_neutral(clips, features, sequences_with([each[0] for each in features]), classes)
+    sequences = sequences_with(baselines)
+    rows, row_baselines, labels, weights, folds = rows_of(sequences)
+    projection, by_fold, held_out = fit_projection(
+        class_logits, _HMM_PENALTY, with_displacement(rows, row_baselines), labels, weights, folds
+    )
+    onsets = [
+        Onset(
+            classes.index(clip.sample.label),
+            Signal(clip.times, observe(by_fold[fold], frames, baseline)),
+            (clip.progress > AT_REST) & (clip.progress < _MILD),
+        )
+        for clip, frames, baseline, fold in zip(clips, features, baselines, inner_folds(clips), strict=True)
+        if clip.progress is not None and len(clip.times) > 2 and np.diff(clip.times).max() < 2 * STEP_SECONDS
     ]
-    width = len(finder.population)
+    hmm = fit_hmm(fit_emissions(held_out, labels, weights), classes[0] == NEUTRAL, onsets)
+    segments = [_segment(each, by_fold[each.fold]) for each in sequences]
+    width = len(estimator.population)
     # Spread and course tell how a data set was recorded as much as what it shows, and do not carry to other
     # footage. A model of several data sets is meant for other footage, so it learns from the means alone.
-    several = len({clip.dataset for clip in clips}) > 1
-    for stretch in stretches:
-        stretch.summary[2 * width :] *= not several
-        stretch.summary[:width] *= not method.displacements_only
-    classifier = _fit_classifier(method.decider, hmm, stretches, examples)
-    return Model(classes, recipe.name, recipe.features, recipe.source, [], extractor, finder, projection, classifier)
+    several = start is not None or len({clip.dataset for clip in clips}) > 1
+    for segment in segments:
+        segment.summary[2 * width :] *= not several
+        segment.summary[:width] *= not method.displacements_only
+    classifier = _fit_classifier(method.decider, hmm, projection, by_fold, segments, *columns_of(sequences))
+    decoder = Decoder(projection, classifier, ClassPrior.even(len(classes)))
+    if several:
+        decoder = for_unfamiliar_footage(decoder, classes)
+    parts = extractor, estimator, decoder, exemplars_of(sequences)
+    return Model(classes, recipe.name, recipe.features, recipe.source, [], *parts)
 
 
 def neutral_faces(
-    clips: Sequence[Clip], described: Sequence[np.ndarray], finders: Sequence[NeutralEstimator], baseline: str
+    clips: Sequence[Clip], features: Sequence[np.ndarray], estimators: Sequence[NeutralEstimator], baseline: str
 ) -> list[np.ndarray]:
     """Each clip's neutral face, from that `clip` alone or from all of that `subject`'s, never from labels."""
     groups = defaultdict(list)
@@ -71,8 +110,8 @@ def neutral_faces(
     faces: dict[int, np.ndarray] = {}
     for group in groups.values():
         seconds = np.concatenate([seconds_each(clips[index].times) for index in group])
-        finder, frames = finders[group[0]], np.vstack([described[index] for index in group])
-        faces |= dict.fromkeys(group, blend(finder.shares(frames, seconds), frames, finder.population))
+        estimator, frames = estimators[group[0]], np.vstack([features[index] for index in group])
+        faces |= dict.fromkeys(group, blend(estimator.shares(frames, seconds), frames, estimator.population))
     return [faces[index] for index in range(len(clips))]
 
 
@@ -92,63 +131,63 @@ def _fit_extractor(clips: Sequence[Clip], method: SequenceMethod, net: Appearanc
 
 
 def _fit_neutral(
-    clips: Sequence[Clip], described: list[np.ndarray], examples: Examples, classes: list[str]
+    clips: Sequence[Clip], features: list[np.ndarray], sequences: list[LabelledSequence], classes: list[str]
 ) -> tuple[NeutralEstimator, list[np.ndarray]]:
-    rows, owners, weights = frame_rows(examples, described)
-    labels = examples.labels[owners]
+    """The estimator, and the baseline that each clip is learned with."""
+    rows, _, labels, weights, folds = rows_of(sequences)
     if classes[0] != NEUTRAL:
-        finder = NeutralEstimator(np.average(rows, 0, weights).astype(np.float32), None)
-        return finder, [finder.population] * len(clips)
+        estimator = NeutralEstimator(np.average(rows, 0, weights).astype(np.float32), None)
+        return estimator, [estimator.population] * len(clips)
     population = np.average(rows[labels == 0], 0, weights[labels == 0]).astype(np.float32)
-    whole, by_fold = cross_fit(class_logits, _NEUTRAL_PENALTY, rows, labels, weights, examples.folds[owners])
-    finders = [NeutralEstimator(population, by_fold[fold]) for fold in inner_folds(clips)]
-    alone, pooled = (neutral_faces(clips, described, finders, baseline) for baseline in ("clip", "subject"))
+    whole, by_fold = cross_fit(class_logits, _NEUTRAL_PENALTY, rows, labels, weights, folds)
+    estimators = [NeutralEstimator(population, by_fold[fold]) for fold in inner_folds(clips)]
+    alone, pooled = (neutral_faces(clips, features, estimators, baseline) for baseline in ("clip", "subject"))
     # A short video gives a rough neutral face and a long one a good one. Of a clip and its mirror image,
     # which follow each other, one teaches each case.
     heads = np.random.default_rng(0).random(len(clips)) < 0.5
-    neutrals = [(pooled if clip.mirrored == heads[index // 2] else alone)[index] for index, clip in enumerate(clips)]
-    return NeutralEstimator(population, whole), neutrals
+    baselines = [(pooled if clip.mirrored == heads[index // 2] else alone)[index] for index, clip in enumerate(clips)]
+    return NeutralEstimator(population, whole), baselines
 
 
-def _fit_hmms(
-    clips: Sequence[Clip], displaced: list[np.ndarray], examples: Examples, classes: list[str]
-) -> tuple[Linear, list[np.ndarray], CompositeHMM]:
-    rows, owners, weights = frame_rows(examples, displaced)
-    labels = examples.labels[owners]
-    projection, by_fold, held_out = fit_view(_HMM_PENALTY, rows, labels, weights, examples.folds[owners])
-    observed = [by_fold[fold](values) for fold, values in zip(inner_folds(clips), displaced, strict=True)]
-    onsets = [
-        (classes.index(clip.sample.label), Signal(clip.times, values))
-        for clip, values in zip(clips, observed, strict=True)
-        if clip.progress is not None and len(clip.times) > 2 and np.diff(clip.times).max() < 2 * STEP_SECONDS
-    ]
-    return projection, observed, fit_hmm(class_means(held_out, labels, weights), classes[0] == NEUTRAL, onsets)
-
-
-def _stretch(times: np.ndarray, described: np.ndarray, observed: np.ndarray, neutral: np.ndarray) -> SegmentFeatures:
-    steps = grid_for(np.arange(len(times)), times).times
-    trust = np.ones(len(steps))
-    summary = summarise(Signal(times, described).at(steps), neutral, trust)
-    return SegmentFeatures(Signal(times, observed).at(steps), trust, summary)
+def _segment(sequence: LabelledSequence, projection: Linear) -> SegmentFeatures:
+    times, features = sequence[:2]
+    if len(times) > 1:
+        features = Signal(times, features).at(grid_for(np.arange(len(times)), times).times)
+    trust = np.ones(len(features))
+    observed = observe(projection, features, sequence.baseline)
+    return SegmentFeatures(observed, trust, summarise(features, sequence.baseline, trust))
 
 
 def _fit_classifier(
-    decider: str, hmm: CompositeHMM, stretches: list[SegmentFeatures], examples: Examples
+    decider: str,
+    hmm: CompositeHMM,
+    projection: Linear,
+    by_fold: list[Linear],
+    segments: list[SegmentFeatures],
+    labels: np.ndarray,
+    weights: np.ndarray,
+    folds: np.ndarray,
 ) -> EnsembleClassifier:
-    summaries = np.array([stretch.summary for stretch in stretches])
-    labels, weights, folds = examples.labels, examples.weights, examples.folds
-    view, by_fold, exemplars = fit_view(_KNN_PENALTY, summaries, labels, weights, folds)
+    summaries = np.array([segment.summary for segment in segments])
+    # The KNN starts from what the HMMs observe, so that it refines their reading and seldom undoes it.
+    observed = np.array([segment.observed.mean(axis=0) for segment in segments])
+    scorer, scorers, scores = fit_projection(class_scores, _KNN_PENALTY, summaries, labels, weights, folds)
+    exemplars = np.hstack([observed, _KNN_SCORES * scores], dtype=np.float32)
 
-    def classifier_from(kept: np.ndarray, view: Linear, calibration: Linear = USUAL_CALIBRATION) -> EnsembleClassifier:
-        neighbours = min(_NEIGHBOURS, int(np.bincount(labels[kept]).min()))
-        knn = NearestNeighbours(view, exemplars[kept], labels[kept], weights[kept].astype(np.float32), neighbours)
-        svm = fit_svm(summaries[kept], labels[kept], weights[kept]) if decider in (HYBRID, "svm") else None
-        return EnsembleClassifier(decider, hmm, knn, svm, calibration)
+    def classifier_from(kept: np.ndarray, observer: Linear, scorer: Linear) -> EnsembleClassifier:
+        neighbours, svm = min(_NEIGHBOURS, int(np.bincount(labels[kept]).min())), None
+        to_exemplars = side_by_side((1, observer), (_KNN_SCORES, scorer))
+        knn = NearestNeighbours(
+            to_exemplars, exemplars[kept], labels[kept], weights[kept].astype(np.float32), neighbours
+        )
+        if decider in (HYBRID, "svm"):
+            svm = fit_svm(summaries[kept], labels[kept], weights[kept])
+        return EnsembleClassifier(decider, hmm, knn, svm, USUAL_CALIBRATION)
 
     support, right, judged = np.zeros((len(labels), 2)), np.zeros(len(labels), bool), np.zeros(len(labels), bool)
-    for fold, unseen in enumerate(by_fold):
-        if leaves_every_class(labels, held := folds == fold):
-            votes = classifier_from(~held, unseen)(list(compress(stretches, held)), np.ones(labels.max() + 1, bool))
+    for fold, unseen in enumerate(zip(by_fold, scorers, strict=True)):
+        if judged.sum() < _ENOUGH_TO_CALIBRATE and leaves_every_class(labels, held := folds == fold):
+            votes = classifier_from(~held, *unseen)(list(compress(segments, held)), np.zeros(labels.max() + 1))
             support[held], right[held], judged[held] = votes.support, votes.verdict == labels[held], True
     calibration = fit_calibration(support[judged], right[judged], weights[judged])
-    return classifier_from(np.ones(len(labels), bool), view, calibration)
+    return replace(classifier_from(np.ones(len(labels), bool), projection, scorer), calibration=calibration)

@@ -1,0 +1,58 @@
+"""What a model of several data sets assumes, since it is meant for footage that is like none of them.
+
+The values were chosen with CK+ and RAVDESS each left out, on their tuning subjects, and on unscripted talk.
+"""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from seqfer.features.neutral import NEUTRAL
+from seqfer.sequence.episodes import Decoder
+from seqfer.sequence.prior import ClassPrior
+from seqfer.sequence.verdict import EnsembleClassifier
+
+_SET_WEIGHTS = {
+    "FER+": 2.0,  # it has far more people than any other
+    "GENKI-4K": 0.4,  # it gives smiles alone, and its look must not come to mean one
+}
+_WEB_NEUTRAL_WEIGHT = 6.0  # resting faces vary widely on the web, and hardly at all in a studio
+
+# The prior's log-odds. A clip's expressions are as a rule milder than the data sets', and a recording is mostly rest.
+# Contempt is rare, and its few examples resemble a slight smile.
+# fmt: off
+#                  a still   a clip       a recording
+_SECONDS =        [0,        1,     5,    12]
+_LOG_ODDS = {
+    NEUTRAL:      [-0.1,     -1,    -1,   0.7],
+    "happiness":  [-0.5,     0,     0,    0],
+    "contempt":   [-3,       -3,    -3,   -1],
+}
+_SPEECH_LOG_ODDS = {
+    NEUTRAL:      [0,        0,     0,    0],
+    "happiness":  [0,        0,     0,    -1],
+    "surprise":   [0,        0,     0,    -3],
+}
+_OTHERS_IN_SPEECH = [0,      0,     0,    -5]
+# fmt: on
+# Verdicts on a data set that was left out are right less often than those on held-out people, at the same support.
+_CONFIDENCE_SHIFT = -0.7
+_SPEECH_DOUBT = 1.3  # and less often still in speech
+
+
+def set_weight(dataset: str, label: str) -> float:
+    """A data set's say within a class, beside 1 for most."""
+    return _WEB_NEUTRAL_WEIGHT if (dataset, label) == ("FER+", NEUTRAL) else _SET_WEIGHTS.get(dataset, 1.0)
+
+
+def for_unfamiliar_footage(decoder: Decoder, classes: Sequence[str]) -> Decoder:
+    classifier = decoder.classifier
+    assert isinstance(classifier, EnsembleClassifier)
+    calibration = replace(classifier.calibration, bias=classifier.calibration.bias + _CONFIDENCE_SHIFT)
+    decoder = replace(decoder, classifier=replace(classifier, calibration=calibration), speech_doubt=_SPEECH_DOUBT)
+    if NEUTRAL not in classes:
+        return decoder
+    log_odds = [_LOG_ODDS.get(name, [0] * len(_SECONDS)) for name in classes]
+    in_speech = [_SPEECH_LOG_ODDS.get(name, _OTHERS_IN_SPEECH) for name in classes]
+    return replace(decoder, prior=ClassPrior(*(np.array(table, float).T for table in (_SECONDS, log_odds, in_speech))))
