@@ -1,4 +1,4 @@
-"""Measures the tracker: `python benchmarks/tracking.py [flow] [angles] [identity] [search]`, by default all."""
+"""Measures the tracker: `python benchmarks/tracking.py [flow] [angles] [identity]`, by default all."""
 
 import sys
 import time
@@ -68,7 +68,7 @@ def angles() -> None:
 def identity() -> None:
     actors = by_subject(ravdess.read(data_folder() / "ravdess").samples)
     posers = [samples for samples in by_subject(ckplus.read(data_folder() / "ckplus").samples) if len(samples) > 1]
-    counts = [Counter(face for face, _ in sightings(spoken_video(clips[::4]).frames())) for clips in actors]
+    counts = [Counter(face for face, _ in rows(spoken_video(clips[::4]).frames())) for clips in actors]
     print_header("Actors, 15 clips each joined", "With one id", "Frames with the main id, %")
     main = sum(max(each.values()) for each in counts) / sum(each.total() for each in counts)
     print_row([len(counts), sum(len(each) == 1 for each in counts), percent(main)])
@@ -91,7 +91,7 @@ def identity() -> None:
     for name, people, rate in stagings:
         inherited = returned = 0
         for first, second in people:
-            seen = sightings(framed(first[0] + second[0] + first[1], rate))
+            seen = rows(framed(first[0] + second[0] + first[1], rate))
             shots = np.cumsum([0, len(first[0]), len(second[0]), len(first[1])])
             a, b, again = ({face for face, number in seen if start <= number < end} for start, end in pairwise(shots))
             inherited, returned = inherited + bool(a & b), returned + bool(a & again)
@@ -111,25 +111,6 @@ def identity() -> None:
         kept += len({face for face, _ in pieces}) == 2 and left == right[::-1]
     print_header("CK+ pairs that cross", "Two ids, both kept")
     print_row([len(heads) - 1, kept])
-
-
-def search() -> None:
-    """Near-frontal faces of AFLW2000 appear, one at a time, at a random place and moment in a 1080p picture."""
-    faces = [(read(file), Poses.of(track)) for file in photos()[::8] if (track := track_one_face(Video(file)))]
-    faces = [(pixels, pose.boxes[0, 2]) for pixels, pose in faces if np.abs(pose.angles).max() < 25]
-    room = cv2.resize(next(iter(Video(SAMPLE))).picture.whole(640, 360)[:, :260], (1920, 1080))
-    empty, rng = Picture.from_array(room), np.random.default_rng(0)
-    print_header("Face width in 1080p", "Faces", "Found", "Median delay, s", "Longest delay, s")
-    for width in 40, 60, 100, 150, 300:
-        delays = []
-        for pixels, own_width in faces:
-            face = cv2.resize(pixels, None, fx=width / own_width, fy=width / own_width, interpolation=cv2.INTER_AREA)
-            scene, before = room.copy(), rng.integers(1, 84)
-            y, x = rng.integers(np.subtract(room.shape[:2], face.shape[:2]).clip(1))
-            scene[y : y + len(face), x : x + len(face)] = face[:1080, :1920]
-            if seen := sightings(framed([empty] * before + [Picture.from_array(scene)] * 95, 30)):
-                delays.append((seen[0][1] - before) / 30)
-        print_row([width, len(faces), len(delays), f"{np.median(delays):.2f}", f"{max(delays):.2f}"])
 
 
 def on_a_wall(picture: Picture) -> Picture:
@@ -160,13 +141,13 @@ def tracked(frames) -> list:
     return [piece for frame in frames for piece in tracker.feed(frame)] + tracker.finish()
 
 
-def sightings(frames) -> list[tuple[int, int]]:
-    """Each face's id with each frame that it is seen in."""
+def rows(frames) -> list[tuple[int, int]]:
+    """The id and frame number of each row that the timeline would have."""
     return [(face, number) for face, piece in tracked(frames) for number in piece.frames]
 
 
 if __name__ == "__main__":
-    parts = {part.__name__: part for part in (flow, angles, identity, search)}
+    parts = {part.__name__: part for part in (flow, angles, identity)}
     with one_thread_each():
         for name in sys.argv[1:] or parts:
             parts[name]()

@@ -70,7 +70,8 @@ class Appearance(NamedTuple):
 
 
 def appearance_of(picture: Picture, points: np.ndarray, presence: float) -> Appearance:
-    region = crop_region(points)
+    pose = fit_head(points[None])
+    region = crop_region(points, pose)
     region = region._replace(side=2 * region.side)
     head = picture.rgb(region, _HEAD_PIXELS)
     in_head = cv2.transform(points[None, :, :2], cv2.invertAffineTransform(region.to_picture(_HEAD_PIXELS)))[0]
@@ -96,7 +97,7 @@ def appearance_of(picture: Picture, points: np.ndarray, presence: float) -> Appe
         colours=colours.reshape(-1, 3),
         surroundings=surroundings.reshape(-1, 8),
         levels=np.log([level, around.mean() + 1]),
-        angles=fit_head(points[None]).angles()[0, :2],
+        angles=pose.angles()[0, :2],
         burnt_out=np.count_nonzero(face > _BURNT_OUT) / face.size,
         clarity=_clipped((presence - _UNCLEAR_PRESENCE) / (_CLEAR_PRESENCE - _UNCLEAR_PRESENCE)),
     )

@@ -5,18 +5,18 @@ import numpy as np
 
 from seqfer.video.picture import Picture, Region
 
-_SIZE = 64
+_SIZE = 64  # pixels a side: an eye is then about six
 _WINDOW = (16, 16)  # OpenCV's vector code works in eights
-_LEVELS = 1
-_STOP = (cv2.TERM_CRITERIA_COUNT | cv2.TERM_CRITERIA_EPS, 6, 0.03)
+_LEVELS = 1  # above the crop itself: enough for a quarter of a face from frame to frame
+_STOP = (cv2.TERM_CRITERIA_COUNT | cv2.TERM_CRITERIA_EPS, 6, 0.03)  # the next keyframe corrects what is left
 _CHECKED = slice(1, None, 6)  # following these few back says as much as following all
 _LOST_PIXELS = 0.6  # forward-backward error, in the crop, at which a point is not believed
-_MOST_LOST = 0.25
-# Flow can settle on a like face after a cut, but the patches then differ: by more than this share of the crop's
-# contrast, over and above what a camera's noise adds in grey levels.
-_MOST_MISMATCH, _NOISE_LEVELS = 0.1, 1.5
-# Where this share of the patches differ by less than this share of that limit, there is no need to follow them back.
-_FEWEST_PLAIN, _PLAIN_MISMATCH = 0.89, 0.6
+_MOST_LOST = 0.25  # of the points: a blink or a word loses fewer
+_MOST_MISMATCH = 0.1  # of the crop's contrast: flow can settle on a like face after a cut, but the patches then differ
+_NOISE_LEVELS = 1.5  # what a camera's noise adds to any difference, in grey levels
+_PLAIN_MISMATCH = 0.6  # of the most: a patch that differs less is plainly the same
+_FEWEST_PLAIN = 0.89  # of the patches: with so many plain ones, there is no need to follow them back
+_REPEATED_LEVELS = 2  # where no pixel differs by more, the frame is a repeat, as many are in a recorded call
 _PATCH = (6, 6)  # about an eye
 _JAW_POINTS = 17
 
@@ -37,6 +37,8 @@ class Flow:
     def advance(self, picture: Picture) -> np.ndarray | None:
         """The (points, 2) positions in this picture, or None if flow cannot follow them there."""
         crop = self._cut(picture)
+        if cv2.norm(crop, self._crop, cv2.NORM_INF) <= _REPEATED_LEVELS:
+            return cv2.transform(self._points[None], self._to_picture)[0]
         moved, found, mismatches = _lucas_kanade(self._crop, crop, self._points)
         plain = np.count_nonzero(found & (mismatches < _PLAIN_MISMATCH * self._most_mismatch))
         if plain < _FEWEST_PLAIN * len(moved) and not self._leads_back(crop, moved):
@@ -45,7 +47,7 @@ class Flow:
         return cv2.transform(moved[None], self._to_picture)[0]
 
     def change(self) -> float:
-        """How far the most changed part of the face is from its first look, as a share of the face's contrast.
+        """How far the most changed part of the face is from its first crop, as a share of the face's contrast.
 
         Shifting, rolling and coming nearer do not count.
         """

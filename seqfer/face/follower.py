@@ -40,6 +40,7 @@ class Follower:
         self._landmarker = landmarker
         self._keyframe_seconds = keyframe_seconds
         self._held: list[tuple[int, float, np.ndarray]] = []
+        self._skipped: list[Frame] = []
         self._flow: Flow | None = None
         self._time, self._mesh, self.region = frame.time, fit.mesh, fit.region
         self.keyframe = Keyframe(frame, fit.region, fit.mesh[MESH_TO_68].astype(np.float32), fit.presence)
@@ -48,37 +49,66 @@ class Follower:
     def first_piece(self) -> Track:
         return self._piece(self.keyframe.points[None])
 
-    def advance(self, frame: Frame) -> Track | None:
-        """The piece of track that this frame completes, if any. Once `ended`, this frame is not part of it."""
+    def advance(self, frame: Frame, in_crowd: bool = False) -> Track | None:
+        """The piece of track that this frame completes, if any. Once `ended`, this frame is not part of it.
+
+        `in_crowd` saves time: flow goes straight from keyframe to keyframe, and no two in a row are fitted.
+        """
         step, self._time = frame.time - self._time, frame.time
         if self.ended or step > _LONGEST_FLOW_STEP or not self._keyframe_seconds:
             return self.finish()
         key = self.keyframe
-        if self._flow is None:
-            self._flow = Flow(key.frame.picture, key.region._replace(side=key.region.side * _FLOW_VIEW), key.points)
-        flowed = self._flow.advance(frame.picture)
+        is_keyframe = frame.time - key.frame.time >= self._keyframe_seconds
+        if in_crowd and not is_keyframe:
+            self._skipped.append(frame)
+            return None
+        flow = self._current_flow()
+        flowed = flow.advance(frame.picture)
         if flowed is None:
             return self.finish()
-        if frame.time - key.frame.time < self._keyframe_seconds:
+        self._interpolate_skipped(frame.time, flowed)
+        if not is_keyframe:
             self._held.append((frame.number, frame.time, flowed))
             return None
         x, y = _middle(flowed - key.points[:, :2]).tolist()
         self.region = self.region._replace(x=self.region.x + x, y=self.region.y + y)
-        if frame.time - self._fitted.times[-1] < _LONGEST_KEPT and self._flow.change() < _LEAST_CHANGE:
+        fitted = self._fitted.times[-1]
+        if (in_crowd and fitted == key.frame.time) or (
+            frame.time - fitted < _LONGEST_KEPT and flow.change() < _LEAST_CHANGE
+        ):
             return self._unchanged(frame, flowed)
         return self._keyframe(frame, flowed)
 
     def finish(self) -> Track | None:
         """Ends the track, with the frames that no keyframe will follow."""
         self.ended = True
+        skipped, self._skipped = self._skipped, []
+        for frame in skipped:
+            if (flowed := self._current_flow().advance(frame.picture)) is None:
+                break
+            self._held.append((frame.number, frame.time, flowed))
         return self._flowed_piece() if self._held else None
+
+    def _current_flow(self) -> Flow:
+        if self._flow is None:
+            key = self.keyframe
+            self._flow = Flow(key.frame.picture, key.region._replace(side=key.region.side * _FLOW_VIEW), key.points)
+        return self._flow
+
+    def _interpolate_skipped(self, time: float, flowed: np.ndarray) -> None:
+        if self._skipped:
+            key = self.keyframe
+            _, then, points = self._held[-1] if self._held else (0, key.frame.time, key.points[:, :2])
+            for number, between, _ in self._skipped:
+                self._held.append((number, between, points + (flowed - points) * ((between - then) / (time - then))))
+            self._skipped = []
 
     def _flowed_piece(self) -> Track:
         """The held frames, where flow alone puts them."""
         numbers, times, flowed = map(np.array, zip(*self._held, strict=True))
         self._held = []
         key = self.keyframe.points
-        growth = np.linalg.norm(flowed.std(axis=1), axis=1) / np.linalg.norm(key[:, :2].std(axis=0))
+        growth = _spread(flowed) / _spread(key[None, :, :2])
         points = np.dstack([flowed, growth[:, None] * key[:, 2]]).astype(np.float32)  # a nearer face is deeper too
         return Track.of_points(numbers, times, points)
 
@@ -125,6 +155,12 @@ class Follower:
         head = _middle(detours)[:, None]
         path[:, :, :2] += head + (detours - head) / (1 + np.square(distance / _DRAGGED_DISTANCE))
         return path
+
+
+def _spread(points: np.ndarray) -> np.ndarray:
+    """(n, 68, 2) to (n,): the root of the summed squared distances from the centre."""
+    centred = points - points.sum(axis=1, keepdims=True) / points.shape[1]
+    return np.sqrt(np.einsum("npc,npc->n", centred, centred))
 
 
 def _middle(moves: np.ndarray) -> np.ndarray:

@@ -95,9 +95,9 @@ def in_bounding_square(mesh: np.ndarray) -> np.ndarray:
     return ((flat - (low + high) / 2) * (255 / (high - low).max()) + 128).T.astype(np.uint8)
 
 
-def crop_region(points: np.ndarray) -> Region:
-    """The upright square that the appearance net sees of a face's (68, 3) points."""
-    (rotation,), (scale,), (origin,) = fit_head(points[None])
+def crop_region(points: np.ndarray, head: Head | None = None) -> Region:
+    """The upright square that the appearance net sees of a face's (68, 3) points, whose `head` may be known."""
+    (rotation,), (scale,), (origin,) = head or fit_head(points[None])
     x, y, _ = (origin + scale * (rotation @ _CROP_CENTRE)).tolist()
     # Halfway between the turn of the eye line and that of the nose line, which differ on a turned head.
     angle = math.atan2(rotation[1, 0] - rotation[0, 1], rotation[0, 0] + rotation[1, 1])

@@ -14,11 +14,11 @@ from seqfer.video.picture import Frame, Region
 
 EXPECTED_SECONDS = 5.0
 """For this long, someone who vanished is expected back at any moment."""
-_APPEARANCES_KEPT = 40  # of each person: a minute or more of poses and expressions
+_APPEARANCES_KEPT = 40  # of each person: two minutes of poses and expressions
 _PEOPLE_KEPT = 64  # of those out of sight: more than a call shows at once
 _LEARNING_SECONDS = 0.7  # between a person's first appearances, so that they differ
-_WELL_KNOWN_COUNT = 10  # after so many, a new one seldom adds anything
-_WELL_KNOWN_SECONDS = 2.0  # between the later ones, to save time
+_WELL_KNOWN_COUNT = 5  # after so many, a new one seldom adds anything
+_WELL_KNOWN_SECONDS = 3.0  # between the later ones, to save time
 _NOTHING_NEW = 12.0  # log-odds: an appearance that matches so well adds nothing
 
 # Prior log-odds that a face is that of someone out of sight. benchmarks/tracking.py measures the result.
@@ -34,7 +34,7 @@ _WAIT_SECONDS = 0.3  # for that view: a blink or a blur is over by then
 _AWAY_COST = 2.0  # log-odds at most, for distance and again for absence: it only orders people who look alike
 _EMERGING = 0.65  # regions' sides between centres: a face so near another is still partly behind it
 _FAINT_PRESENCE = 4.0  # below it a face may be a passing shape, so it must be found twice to be someone new
-_FAINT_SECONDS = 3.0  # for the second time: a sweep of the tiles
+_FAINT_SECONDS = 5.0  # for the second time: a sweep of the tiles
 
 
 @dataclass(frozen=True)

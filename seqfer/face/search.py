@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterable, Iterator, Sequence
+from itertools import compress
 from typing import NamedTuple
 
 import cv2
@@ -13,9 +14,11 @@ from seqfer.face.identity import EXPECTED_SECONDS
 from seqfer.video.picture import Frame, Picture, Region
 
 _ROUND_SECONDS = 0.44  # two rounds fit in a second, also at 10 frames a second
-_ROUNDS_IN_SWEEP = 6  # a fine tile's turn comes within three seconds
-_ROUNDS_IN_COARSE_SWEEP = 2  # within a second
-_CLEAR_LOGIT = 0.3  # nine in ten faces reach it, and one in ten false detections
+_ROUNDS_IN_SWEEP = 10  # for what came gradually amid other movement: a fine tile's turn comes within five seconds
+_ROUNDS_IN_COARSE_SWEEP = 3  # the same for larger faces, of which a picture has room for fewer
+LIKELY_LOGIT = 0.3
+"""Nine in ten faces reach it in some tile, and one in ten false detections."""
+_CLEAR_LOGIT = 1.0  # hardly any false detection reaches it
 _FINE_TILES_ACROSS = 6.2  # the detector then finds the faces of a 7x7 gallery
 _SMALLEST_TILE = 128  # pixels: a face too small for it is too small to read
 _LARGEST_FINE_TILE = 224  # pixels: the detector finds a face of 40 in it
@@ -26,8 +29,9 @@ _NOISE_LEVELS = 10  # a sample that differs by less has not changed
 _FEWEST_CHANGED = 3  # samples: fewer are noise
 _SUDDEN_LEVELS = 1.0  # the least mean change that is sudden: about half of what the smallest face makes
 _SUDDEN_RATIO = 2.5  # times the tile's recent change: gestures stay below it
-_RECENT_DECAY = 0.9  # each round, so that a gesture is remembered for some seconds
-_PROMPT_ROUNDS = 2  # after a sudden change, as the first round may catch a fade or a blink
+_RECENT_DECAY = 0.95  # each round, so that a gesture is remembered for some seconds
+_CUT_LEVELS = 8.0  # after a sudden change so great the next round searches again, as the first may catch a fade
+_ON_A_FACE = 0.4  # a large face's region's sides from its centre: no small face is there
 _CROWD = 6  # faces in one search: fewer are seldom small or close together
 _CROWD_TILE = 2.0  # sides of a face's region: the middle of the detector's range
 _FINEST_CROWD_TILE = 0.65  # of the finest tile, which bounds the cost at 2.4 sweeps
@@ -47,7 +51,7 @@ class Detections(NamedTuple):
     in_tiles: Sequence[Region]
     """In the other tiles."""
     faint: Sequence[Detection] = ()
-    """Those of any tile that are more often false than true, the surest first."""
+    """Those of any tile that may well be false, the surest first."""
 
 
 class _Pyramid:
@@ -68,7 +72,9 @@ class _Pyramid:
         self._indices = (rows.astype(int)[:, :, None] * self._pixels + columns.astype(int)[:, None]).reshape(len(x), -1)
         self._previous, self._searched = self._samples(picture), self._samples(picture)
         self._last_change, self._recent_change = np.zeros((2, len(x)))
-        self._prompt_rounds = np.full(len(x), _PROMPT_ROUNDS - 1)
+        self.is_new_scene = True
+        self._was_cut = np.zeros(len(x), bool)
+        self._centres, self._sides = np.hstack([x, y]), side.ravel()
         self._periods = np.where(self.is_coarse, _ROUNDS_IN_COARSE_SWEEP, _ROUNDS_IN_SWEEP)
         self._periods[0] = 1  # the whole picture
         self._turns = np.arange(len(x)) % self._periods
@@ -77,17 +83,26 @@ class _Pyramid:
         """Which tiles to search, so many rounds after the last call: the changed ones that are in turn or urgent."""
         samples = self._samples(picture)
         change = (np.maximum(cv2.absdiff(samples, self._previous), _NOISE_LEVELS) - _NOISE_LEVELS).mean(axis=1)
-        self._prompt_rounds[change > _SUDDEN_LEVELS + _SUDDEN_RATIO * self._recent_change] = _PROMPT_ROUNDS
+        sudden = change > _SUDDEN_LEVELS + _SUDDEN_RATIO * self._recent_change
         lasting = np.minimum(change, self._last_change)  # a lone cut must not hide the next
         self._recent_change = np.maximum(lasting, _RECENT_DECAY * self._recent_change)
         self._previous, self._last_change = samples, change
-        due = (self._prompt_rounds > 0) | (self._turns < rounds)
-        self._prompt_rounds -= 1
+        due = sudden | self._was_cut | (self._turns < rounds)
+        self.is_new_scene = bool(change[0] > _CUT_LEVELS and sudden[0])
+        due |= self.is_new_scene
+        self._was_cut = sudden & (change > _CUT_LEVELS + _SUDDEN_RATIO * self._recent_change)
         self._turns = (self._turns - rounds) % self._periods
         # Compared with the last search rather than the last round, a slow change adds up.
         due &= (cv2.absdiff(samples, self._searched) > _NOISE_LEVELS).sum(axis=1) >= _FEWEST_CHANGED
         self._searched[due] = samples[due]
         return due
+
+    def on_faces(self, faces: Iterable[Region]) -> np.ndarray:
+        """Which tiles show little but a part of one of these faces."""
+        covered = np.zeros(len(self.tiles), bool)
+        for x, y, side, _ in faces:
+            covered |= np.hypot(*(self._centres - (x, y)).T) + self._sides / 4 < _ON_A_FACE * side
+        return covered
 
     def _samples(self, picture: Picture) -> np.ndarray:
         return picture.grey(self._view, self._pixels).take(self._indices)
@@ -114,16 +129,16 @@ class DetectionScheduler:
         else:
             return Detections(None, ())
         self._last_round = frame.time
-        coarse, fine = (
-            _search(picture, [self._pyramid.tiles[index] for index in np.flatnonzero(due & kind)])
-            for kind in (self._pyramid.is_coarse, ~self._pyramid.is_coarse)
-        )
-        sides = [region.side for region, logit in _distinct(coarse + fine) if logit >= _CLEAR_LOGIT]
-        if len(sides) >= _CROWD and due.mean() > 0.5:
+        pyramid = self._pyramid
+        coarse = _search(picture, [*compress(pyramid.tiles, due & pyramid.is_coarse)])
+        wanted = due & ~pyramid.is_coarse & ~pyramid.on_faces(_reaching(_CLEAR_LOGIT, coarse))
+        fine = _search(picture, [*compress(pyramid.tiles, wanted)])
+        sides = [region.side for region in _reaching(LIKELY_LOGIT, _distinct(coarse + fine))]
+        if len(sides) >= _CROWD and pyramid.is_new_scene:
             # A gallery's faces are all of one size, so tiles that suit it find those that the others cut or blurred.
-            side = max(_CROWD_TILE * float(np.median(sides)), _FINEST_CROWD_TILE * self._pyramid.tiles[-1].side)
+            side = max(_CROWD_TILE * float(np.median(sides)), _FINEST_CROWD_TILE * pyramid.tiles[-1].side)
             fine += _search(picture, _level(picture, side))
-        whole, in_tiles = ([region for region, logit in each if logit >= _CLEAR_LOGIT] for each in (coarse, fine))
+        whole, in_tiles = _reaching(_CLEAR_LOGIT, coarse), _reaching(_CLEAR_LOGIT, fine)
         faint = _distinct(each for each in coarse + fine if each.logit < _CLEAR_LOGIT)
         return Detections(_largest_first(whole) if due[0] else None, in_tiles if due[0] else whole + in_tiles, faint)
 
@@ -149,7 +164,7 @@ class LostPlaces:
                 if frame.time - time < EXPECTED_SECONDS and not is_among(place, followed)
             ]
             views = [place._replace(side=2 * place.side) for _, place in self._places]
-            yield from (region for region, logit in _search(frame.picture, views) if logit >= _RETURNED_LOGIT)
+            yield from _reaching(_RETURNED_LOGIT, _search(frame.picture, views))
 
 
 def large_faces(picture: Picture) -> list[Region]:
@@ -167,7 +182,7 @@ def close_faces(picture: Picture) -> list[Region]:
 def rotated_faces(picture: Picture) -> list[Region]:
     """Large faces that are upside down or on their side."""
     views = [_whole_view(picture)._replace(angle=angle) for angle in QUARTER_TURNS]
-    return [region for region, logit in _search(picture, views) if logit >= _CLEAR_LOGIT]
+    return _reaching(LIKELY_LOGIT, _search(picture, views))
 
 
 def is_thumbnail(picture: Picture) -> bool:
@@ -190,9 +205,14 @@ def _distinct(detections: Iterable[Detection]) -> list[Detection]:
     """Non-maximum suppression. The surest comes first."""
     kept: list[Detection] = []
     for detection in sorted(detections, key=lambda detection: -detection.logit):
-        if not any(is_alike(detection.region, other.region) for other in kept):
+        x, _, side, _ = region = detection.region
+        if not any(is_alike(region, other) for other, _ in kept if abs(other.x - x) < side):
             kept.append(detection)
     return kept
+
+
+def _reaching(logit: float, detections: Iterable[Detection]) -> list[Region]:
+    return [detection.region for detection in detections if detection.logit >= logit]
 
 
 def _largest_first(regions: Iterable[Region]) -> list[Region]:

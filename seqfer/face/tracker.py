@@ -12,6 +12,7 @@ from seqfer.face.track import Track, joined
 from seqfer.face.verification import EXPECTED_FACE_SCORE, NEW_FACE_SCORE, FaintDetections, refit, verify
 from seqfer.video.picture import Frame, Region
 
+_CROWD = 10  # faces: with more, following each in full would slow the analysis towards the speed of play
 _OVERLAPPING = 0.55  # regions' sides between centres: nearer, two faces cannot both be whole
 _OVERLAPPING_PRESENCE = 8.0  # a fit on part of a followed face stays below it
 _LAST_RESORTS = (search.close_faces, verify), (search.tight_crop, refit), (search.rotated_faces, verify)
@@ -35,7 +36,8 @@ class Tracker:
 
     def feed(self, frame: Frame, detections: Detections | None = None) -> list[tuple[int, Track]]:
         """`detections` is what `detect` gave for this frame, if the caller has run that ahead."""
-        pieces = {face: piece for face, follower in self._following.items() if (piece := follower.advance(frame))}
+        in_crowd = len(self._following) >= _CROWD
+        pieces = {face: piece for face, each in self._following.items() if (piece := each.advance(frame, in_crowd))}
         ended = {face: follower for face, follower in self._following.items() if follower.ended}
         for face in ended:
             del self._following[face]
@@ -67,7 +69,9 @@ class Tracker:
         if face not in self._following:
             return
         keyframe = self._following[face].keyframe
-        rivals = [other for other, follower in self._following.items() if is_among(keyframe.region, [follower.region])]
+        x, _, side, _ = keyframe.region
+        near = ((other, each.region) for other, each in self._following.items() if abs(each.region.x - x) < side)
+        rivals = [other for other, region in near if is_among(keyframe.region, [region])]
         if len(rivals) == 1:
             self._people.see(face, keyframe)
             return

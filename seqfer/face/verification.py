@@ -12,14 +12,15 @@ import numpy as np
 from seqfer.face.detector import Detection, Detector, short_range_detector, tile_detector
 from seqfer.face.geometry import centre_distance, is_alike, is_among
 from seqfer.face.mesh import Fit, Landmarker, fit_mesh
-from seqfer.face.search import QUARTER_TURNS
+from seqfer.face.search import LIKELY_LOGIT, QUARTER_TURNS
 from seqfer.video.picture import Frame, Picture, Region
 
 NEW_FACE_SCORE = 5.0
-"""Of 8,000 detections on title cards and in empty rooms, none scored more."""
+"""Of 8,000 detections on title cards and in empty rooms, about one scores more."""
 EXPECTED_FACE_SCORE = 0.0
 """Enough where a face was a moment ago."""
 _SURE_PRESENCE = 12.0  # Face Mesh gave no letter or pattern more than 9
+_UNAIDED_PRESENCE = 8.0  # above the least score: only a detector that is sure of no face could outvote it
 _LEAST_PRESENCE = -6.0  # below it, the points have nothing to do with the picture
 _DETECTOR_WEIGHT = 8.0  # its logits span about an eighth of Face Mesh's range
 _VIEW = 1.5  # sides of the region that a detector is shown: it wants the whole head
@@ -27,18 +28,19 @@ _UNSEEN_LOGIT = -1.5  # stands for any logit too low to be reported
 _HOPELESS_LOGIT = -0.7  # on a centred view: this ends four in five false detections, and few faces
 _HOPELESS_LOGITS = -0.4  # the same for the sum of both detectors
 _CLEAR_LOGIT = 1.2  # most plain faces reach it, and hardly any that is upside down
-_LIKELY_LOGIT = 0.5  # on a centred view, hardly any false detection reaches it, so more fits are worth their cost
+_PROMISING_LOGIT = 0.5  # on a centred view, hardly any false detection reaches it, so more fits are worth their cost
 _CLEARLY_BETTER = 4.0  # presence varies by less between like regions
 _CLOSER = 0.7  # given too large a region, Face Mesh settles on the whole head
 _WIDER = 1.25  # the detectors' box is too small on a profile
 _UPRIGHT_PRESENCE = 18.0  # Face Mesh gives no upside-down face so much
 _CLEAR_PIXELS = 60  # a region's side: in a smaller one, the detectors take any oval for a face
+_SMALL_PENALTY = 5.0  # in score, for such a region: blurred, an e or an 8 is much like a face
 _TONE_WIDTH = 0.05  # of the range of greys: what compression does to a flat colour
-_TWO_TONE_SHARE = 0.4  # of pixels: a face has about 0.15 near two tones, and letters 0.6
-_FIRST_CHECKS = 8.0  # faint detections that may be verified at once
-_CHECKS_A_SECOND = 1.5  # after those: about a twentieth of what one face costs
+_TWO_TONE_SHARE = 0.32  # of pixels: a face has about 0.15 near two tones, and letters 0.3 to 0.7
+_FIRST_CHECKS = 5.0  # unlikely detections that may be verified at once
+_CHECKS_A_SECOND = 0.7  # after those: about a twentieth of what one face costs
 _CHECKS_A_FACE = 2.0  # more for each face that is found, as a crowd has many faint ones
-_REJECTED_SECONDS = 6.0  # two sweeps
+_REJECTED_SECONDS = 9.0  # two sweeps
 _CLEARLY_SURER = 0.5  # logits: the same thing varies by less from one search to the next
 _ON_A_HEAD = 0.5  # a face's region's sides from its centre: hair, ears and neck give faint detections
 
@@ -60,13 +62,17 @@ class FaintDetections:
         self._rejected = [(then, each) for then, each in self._rejected if time - then < _REJECTED_SECONDS]
         for region, logit in detections:
             self._allowance, known = self._allowance + _CHECKS_A_FACE * (len(faces) - known), len(faces)
-            if self._allowance < 1:
+            likely = logit >= LIKELY_LOGIT
+            if self._allowance < 1 and not likely:
                 return
-            if any(region.side < 2 * face.side and centre_distance(region, face) < _ON_A_HEAD for face in faces):
+            if is_among(region, faces) or (not likely and any(_is_on_head(region, face) for face in faces)):
                 continue
-            if any(logit < old.logit + _CLEARLY_SURER and is_alike(region, old.region) for _, old in self._rejected):
+            failures = sum(
+                logit < old.logit + _CLEARLY_SURER and is_alike(region, old.region) for _, old in self._rejected
+            )
+            if failures >= (2 if likely else 1):
                 continue
-            self._allowance -= 1
+            self._allowance -= not likely
             if logit > 0 or _centred(tile_detector(), frame.picture, region).logit > _HOPELESS_LOGIT:
                 yield region
             if len(faces) == known:
@@ -86,28 +92,34 @@ def verify(landmarker: Landmarker, picture: Picture, region: Region, least_score
         return None
     worse, better = sorted([first, second], key=_logit)
     guesses = [better.region, better.region._replace(side=_CLOSER * better.region.side)]
-    if better.logit >= _LIKELY_LOGIT:  # on a hard face, Face Mesh depends much on where it starts
+    if better.logit >= _PROMISING_LOGIT:  # on a hard face, Face Mesh depends much on where it starts
         guesses += [worse.region._replace(angle=region.angle), region._replace(side=_WIDER * better.region.side)]
     score, fit = _best_fit(landmarker, picture, guesses)
     if first.logit < _CLEAR_LOGIT and fit.presence < _UPRIGHT_PRESENCE:
-        views = [region._replace(angle=region.angle + angle) for angle in QUARTER_TURNS]
-        rotated = max((_centred(tile_detector(), picture, view) for view in views), key=_logit)
-        if rotated.logit > max(_LIKELY_LOGIT, first.logit):
-            rotated_fit = fit_mesh(landmarker, picture, rotated.region)
-            if rotated_fit.presence >= max(_SURE_PRESENCE, fit.presence + _CLEARLY_BETTER):
-                return rotated_fit
+        views = [
+            _centred(tile_detector(), picture, region._replace(angle=region.angle + turn)) for turn in QUARTER_TURNS
+        ]
+        least_logit = max(_PROMISING_LOGIT, first.logit)
+        fits = [fit_mesh(landmarker, picture, view.region) for view in views if view.logit > least_logit]
+        rotated = max(fits, key=lambda each: each.presence, default=fit)
+        if rotated.presence >= max(_SURE_PRESENCE, fit.presence + _CLEARLY_BETTER):
+            return rotated
     return fit if score >= least_score else None
 
 
 def refit(landmarker: Landmarker, picture: Picture, region: Region, least_score: float) -> Fit | None:
     """The face in a region where one is expected, for which Face Mesh alone is usually enough."""
     fit = fit_mesh(landmarker, picture, region)
-    if fit.presence >= _SURE_PRESENCE:
+    if fit.presence >= least_score + _UNAIDED_PRESENCE:
         return fit
     verified = verify(landmarker, picture, region, least_score)
     if verified and verified.presence > fit.presence + _CLEARLY_BETTER:
         return verified
     return fit if _score(picture, fit) >= least_score else verified
+
+
+def _is_on_head(region: Region, face: Region) -> bool:
+    return region.side < 2 * face.side and centre_distance(region, face) < _ON_A_HEAD
 
 
 def _is_hopeless(tile_logit: float, short_range_logit: float, at_edge: bool) -> bool:
@@ -129,15 +141,15 @@ def _best_fit(landmarker: Landmarker, picture: Picture, guesses: list[Region]) -
 def _score(picture: Picture, fit: Fit) -> float:
     if fit.presence >= _SURE_PRESENCE:
         return fit.presence + _DETECTOR_WEIGHT * _CLEAR_LOGIT
-    least_presence = _LEAST_PRESENCE if fit.region.side >= _CLEAR_PIXELS else 0
-    if fit.presence < least_presence or _is_two_tone(picture, fit.region):
+    small = fit.region.side < _CLEAR_PIXELS
+    if fit.presence < (0 if small else _LEAST_PRESENCE) or _is_two_tone(picture, fit.region):
         return -math.inf
     detectors = [short_range_detector()]
     if _crosses_edge(picture, fit.region):  # the short-range model hardly knows half a face
         detectors.append(tile_detector())
     detections = [_centred(detector, picture, fit.region) for detector in detectors]
     logit = max((logit for region, logit in detections if is_alike(region, fit.region)), default=_UNSEEN_LOGIT)
-    return fit.presence + _DETECTOR_WEIGHT * logit
+    return fit.presence + _DETECTOR_WEIGHT * logit - _SMALL_PENALTY * small
 
 
 def _is_two_tone(picture: Picture, region: Region) -> bool:

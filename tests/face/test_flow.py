@@ -52,6 +52,15 @@ def test_flow_is_steadier_than_the_mesh_and_stays_near_it(follow, sample_picture
     assert distances.mean() < 0.012 * fit_head(meshed.points).scale.mean()
 
 
+def test_a_crowd_is_followed_in_every_frame_up_to_a_cut(follow, head, room):
+    crowd = cv2.copyMakeBorder(np.tile(head(60), (3, 4, 1)), 30, 33, 100, 144, cv2.BORDER_REPLICATE)
+    tracks = follow([shifted(crowd, x / 2, 0) for x in range(14)] + [room(640, 360)] * 4, rate=30)
+    assert len(tracks) == 12
+    for track in tracks.values():
+        assert track.frames.tolist() == list(range(14))
+        assert np.abs((track.points - track.points[0])[:, :, 0].mean(axis=1) - np.arange(14) / 2).max() < 0.7
+
+
 def test_a_noisy_camera_is_not_taken_for_cuts(follow, head):
     face, rng = head(70), np.random.default_rng(0)
     noisy = [(face + rng.normal(0, 8, (*face.shape[:2], 1))).clip(0, 255).astype(np.uint8) for _ in range(30)]
