@@ -31,8 +31,7 @@ _ITS_TRAINING_SETS = {
     "RAVDESS": "Livingstone and Russo, 2018",
     "FER+": "Goodfellow et al., 2013; votes by Barsoum et al., 2016",
 }
-# pandas parses these types cell by cell in Python, and the others in C.
-_PARSED_AS = {"Int64": "float64", "boolean": "object"}
+_TEXTS = ("object", "boolean")  # pandas would parse flags, and whole numbers with gaps, cell by cell in Python
 
 RunRecord = dict[str, Any]
 
@@ -100,25 +99,31 @@ def _read_table(
         table = pd.read_csv(
             path,
             usecols={*needed, *wanted}.__contains__ if wanted else None,
-            dtype={name: _PARSED_AS.get(kind, kind) for name, kind in types.items()},
+            dtype={name: object for name, kind in types.items() if kind in _TEXTS},
             keep_default_na=False,  # a user's class may be called None
             na_values=[""],
         )
         if not set(needed) <= set(table):
             raise ValueError
         unguarded = {as_written(name): name for name in classes}
-        return pd.DataFrame({name: _typed(table[name], types.get(name), unguarded) for name in table}, copy=False)
+        columns = {name: _typed(column.to_numpy(), types.get(name), unguarded) for name, column in table.items()}
+        return pd.DataFrame(columns, table.index, copy=False)
     except (ValueError, TypeError, KeyError):
         raise SeqferError(f"{path} is not as seqfer wrote it, and cannot be read") from None
 
 
-def _typed(column: pd.Series, kind: str | None, unguarded: Mapping[str, str]) -> pd.Series:
-    if kind not in ("object", "boolean"):
-        return column.astype(kind) if kind else column
-    codes, texts = pd.factorize(column.to_numpy())
+def _typed(values: np.ndarray, kind: str | None, unguarded: Mapping[str, str]) -> object:
+    if kind in ("float64", "int64"):
+        return values.astype(kind, casting="safe" if len(values) else "unsafe", copy=False)
+    if kind == "Int64":
+        numbers = values.astype(float)
+        return pd.arrays.IntegerArray(np.nan_to_num(numbers).astype(np.int64), np.isnan(numbers))
+    if kind not in _TEXTS:
+        return values
+    codes, texts = pd.factorize(values)
     if kind == "boolean":
         flags = np.array([*({"true": True, "false": False}[text.lower()] for text in texts), False])
-        return pd.Series(pd.arrays.BooleanArray(flags[codes], codes < 0))
+        return pd.arrays.BooleanArray(flags[codes], codes < 0)
     return pd.Series(np.array([*(unguarded.get(text, text) for text in texts), np.nan], object)[codes], dtype=object)
 
 

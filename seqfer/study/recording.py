@@ -61,12 +61,14 @@ class Recording:
             "excluded": np.zeros(len(found), bool),
         }
         self.duration, self.is_still = float(columns["until"][-1]), len(firsts) == 1
-        self.faces = {int(face): where(columns, columns["face"] == face) for face in distinct(columns["face"])}
+        self.faces = {int(face): where(columns, rows) for face, rows in timeline.groupby("face").indices.items()}
         self.pictures = {face for face, frames in self.faces.items() if frames["picture"].all()}
         self.names: dict[int, str] = {}
         self.left_out: set[int] = set()
         self._no_frames = where(columns, slice(0))
         self._joined_to = {face: face for face in self.faces}
+        self._ids = {face: (face,) for face in self.faces}
+        self._choices: dict[object, list[Person]] = {}
         table = result.episodes
         self._episodes = {
             line["episode"]: line for line in (dict(zip(table, row, strict=True)) for row in table.to_numpy(object))
@@ -76,16 +78,18 @@ class Recording:
     def join(self, face: int, other: int) -> None:
         """From now on `face` goes by the id of `other`."""
         going, staying = self._joined_to[face], self._joined_to[other]
-        self._joined_to = {each: staying if to == going else to for each, to in self._joined_to.items()}
+        if going != staying:
+            self._joined_to |= dict.fromkeys(self._ids[going], staying)
+            self._ids[staying] += self._ids.pop(going)
 
     def person(self, *faces: int) -> Person:
         labels = list(dict.fromkeys(self._joined_to[face] for face in faces))
-        ids = tuple(face for label in labels for face, to in self._joined_to.items() if to == label)
+        ids = tuple(face for label in labels for face in self._ids[label])
         return Person(labels[0] if len(labels) == 1 else "+".join(map(str, labels)), ids)
 
     def everyone(self) -> list[Person]:
         """With the pictures, and without those who are left out."""
-        people = [self.person(face) for face, to in self._joined_to.items() if face == to]
+        people = [Person(label, ids) for label, ids in self._ids.items()]
         return [person for person in people if not self.left_out.issuperset(person.ids)]
 
     def people(self) -> list[Person]:
@@ -98,7 +102,12 @@ class Recording:
         return next((name for face, name in reversed(self.names.items()) if face in person.ids), None)
 
     def chosen(self, choice: FaceChoice, participant: str | None = None) -> list[Person]:
-        """Chosen over the whole video, so that a participant is the same person in every segment."""
+        """Over the whole video, so that a participant is one person in every segment. Correct the faces first."""
+        if (key := (choice, participant)) not in self._choices:
+            self._choices[key] = self._choose(choice, participant)
+        return self._choices[key]
+
+    def _choose(self, choice: FaceChoice, participant: str | None) -> list[Person]:
         if choice is None:
             named = [face for face, name in self.names.items() if name == participant]
             return [self.person(*sorted(named))] if named else self.everyone()

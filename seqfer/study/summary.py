@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
+from itertools import islice
 from pathlib import Path
 
 import numpy as np
@@ -145,11 +146,11 @@ class VideoSummary:
             figures[f"share_{name}"] = statistics[len(layout.measures) + layout.classes.index(name), _MEAN]
             if name != NEUTRAL:
                 figures[f"count_{name}"] = len(distinct(episodes[shown == at]))
-        onsets = traces.onsets(start, end)
+        onsets, _ = traces.onsets(start, end)
         for at, name in layout.summary_names.items():
             figures[name] = mean = statistics[at, _MEAN]
             if layout.measures[at].summary == "per_minute" and not np.isnan(mean):
-                figures[name] = 60 * len(onsets[at]) / statistics[at, _USED]
+                figures[name] = 60 * onsets[at] / statistics[at, _USED]
         return {name: round(value, 4) + 0 for name, value in figures.items()}
 
 
@@ -173,7 +174,6 @@ def joined(texts: Iterable[str]) -> str:
 
 
 def _the_one(recording: Recording, row: SheetRow) -> Person | None:
-    people = [
-        each for each in recording.chosen(row.face, row.cells.get("participant")) if not recording.is_picture(each)
-    ]
+    chosen = recording.chosen(row.face, row.cells.get("participant"))
+    people = list(islice((each for each in chosen if not recording.is_picture(each)), 2))
     return people[0] if len(people) == 1 else None

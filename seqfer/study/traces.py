@@ -51,10 +51,8 @@ class Traces:
         present = self._values >= self._limits
         is_expression = np.array([False] * len(measures) + [name != NEUTRAL for name in classes])
         present[:, is_expression] &= ~np.isnan(frames["episode"])[:, None]
-        self._onsets = [
-            _onsets(frames["time"], np.where(present[:, at], frames["episode"] if by_episode else 1, 0), known[:, at])
-            for at, by_episode in enumerate(is_expression)
-        ]
+        marks = np.where(present, np.where(is_expression, frames["episode"][:, None], 1), 0)
+        self._onsets = np.column_stack([*map(_onsets, marks.T, known.T)])
         kinds = [seen, seen & ~frames["clear"], used, seen & frames.get("corrected", False), frames["excluded"]]
         self._kinds, self._known, self._sums, self._present = (
             _Integral(*times, each) for each in (np.column_stack(kinds), known, np.where(known, values, 0), present)
@@ -74,16 +72,20 @@ class Traces:
         seconds = self._known.between(edges)
         return self._sums.between(edges) / np.where(seconds < _LEAST_SECONDS, np.nan, seconds)
 
-    def onsets(self, start: float, end: float) -> list[np.ndarray]:
-        """For each trace, the seconds from `start` to each of its onsets in the stretch."""
-        edges = np.array([start, end]) - _LEAST_SECONDS
-        return [(times[slice(*np.searchsorted(times, edges))] - start).clip(0) for times in self._onsets]
+    def onsets(self, start: float, end: float) -> tuple[np.ndarray, np.ndarray]:
+        """(k,) how many each trace has in the stretch, and (k,) the seconds to the first."""
+        first, last = np.searchsorted(self._frames["time"], [start - _LEAST_SECONDS, end - _LEAST_SECONDS])
+        onsets, times = self._onsets[first:last], self._frames["time"][first:last]
+        if not len(times):
+            return np.zeros(onsets.shape[1]), np.full(onsets.shape[1], np.nan)
+        counts = onsets.sum(axis=0)
+        return counts, np.where(counts, (times[onsets.argmax(axis=0)] - start).clip(0), np.nan)
 
     def statistics(self, start: float, end: float, before: float | None) -> np.ndarray:
         """(k, STATISTICS)"""
         baseline, mean = self.means([start - (before or 0), start, end])
         peak = np.fmax.reduce(self._values[self.within(start, end)], axis=0, initial=np.nan)
-        latency = [times[0] if len(times) else np.nan for times in self.onsets(start, end)]
+        _, latency = self.onsets(start, end)
         present = np.where(np.isnan(self._limits + mean), np.nan, self._present.between([start, end])[0])
         used = np.where(self._lacking, np.nan, self._known.between([start, end])[0])
         return np.column_stack([mean, peak, baseline, mean - baseline, latency, present, used])
@@ -97,7 +99,8 @@ class Traces:
         return np.column_stack([times[:-1], used, self.means(edges)])
 
 
-def _onsets(times: np.ndarray, marks: np.ndarray, known: np.ndarray) -> np.ndarray:
+def _onsets(marks: np.ndarray, known: np.ndarray) -> np.ndarray:
     """Where a mark other than 0 follows another. What is present on both sides of unknown time has not begun again."""
-    marks = marks[known]
-    return times[known][(marks != 0) & (np.diff(marks, prepend=0) != 0)]
+    begins = np.zeros(len(marks), bool)
+    begins[known] = (marks[known] != 0) & (np.diff(marks[known], prepend=0) != 0)
+    return begins
