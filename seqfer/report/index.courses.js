@@ -4,6 +4,7 @@ const courses = JSON.parse(document.getElementById("data").textContent);
 const PANEL = { width: 320, height: 150, gap: 22 };
 const MARGIN = { left: 58, right: 16, top: 26, bottom: 42 };
 const MOST_PANELS = 4; // With more segments, a menu chooses one.
+const MOST_COUNTS = 6; // of participants, in a panel's title
 const PNG_SCALE = 4; // 384 dots an inch
 const LETTER_WIDTH = 6.5; // pixels, on average
 
@@ -72,8 +73,11 @@ function drawPanel(svg, curves, index, values, left, hasLabels) {
     const stroke = { stroke: colour, "stroke-width": 1.8, "stroke-linejoin": "round", "stroke-linecap": "round" };
     add(panel, "path", { class: "mean", d: line.join(""), fill: "none", ...stroke });
   }
-  const title = [curves[0].panel, `n = ${curves.map((curve) => curve.people).join(", ")}`].filter(Boolean);
-  add(panel, "text", { x: width / 2, y: -10 }, curves.length > 6 ? curves[0].panel : title.join(": "));
+  const title = add(panel, "text", { x: width / 2, y: -10 }, curves[0].panel);
+  for (const [at, curve] of curves.length > MOST_COUNTS ? [] : curves.entries()) {
+    title.append(at ? ", " : `${curve.panel ? ": " : ""}n = `);
+    add(title, "tspan", courses.by.length ? { fill: courses.colours[` ${curve.group}`], "font-weight": "bold" } : {}, curve.people);
+  }
   add(panel, "text", { x: width / 2, y: height + 34 }, `Time (s), in bins of ${curves[0].bin} s`);
 }
 

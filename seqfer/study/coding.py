@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
-from seqfer.study.eaf import read_eaf
+from seqfer.study.eaf import Annotation, read_eaf
 from seqfer.support.errors import SeqferError
 from seqfer.support.sheets.cells import number, seconds, shows_decimal_comma
 from seqfer.support.sheets.reading import NoHeader, Sheet, read_sheet, require_no_mistakes
@@ -76,7 +76,7 @@ def _elan(path: Path) -> Iterator[Code]:
     for tier in document.tiers:
         subject = f"face {tier.face}" if tier.face else tier.participant * bool(tier.annotations)
         # Some coders give each behaviour a tier, and leave its annotations empty.
-        for start, end, text in tier.annotations or [(0, 0, "")]:
+        for start, end, text in tier.annotations or [Annotation(0, 0, "")]:
             code = (text or tier.name) * (end > 0)
             place = f"tier '{tier.name}' at {start:g} s"
             yield Code(

@@ -44,12 +44,17 @@ def mean_courses(
 ) -> dict[str, Any]:
     """A panel for each segment, with a curve for each group. Without two bins in any there is nothing to draw."""
     curves: dict[tuple[str, str], dict[object, list[np.ndarray]]] = defaultdict(lambda: defaultdict(list))
+    panels: dict[str, int] = {}  # each one's place in the sheet
+    groups: dict[str, int] = {}
     for case in cases:
+        cells = case.cells | {"video": case.video}
+        panel = "" if "segment" in by else cells.get("segment", "")
+        group = ", ".join(cells.get(name) or "(empty)" for name in by)
+        panels.setdefault(panel, len(panels))
+        groups.setdefault(group, len(groups))
         if case.course is not None and case.course[:, 1].any():
-            cells = case.cells | {"video": case.video}
-            panel = "" if "segment" in by else cells.get("segment", "")
-            group = ", ".join(cells.get(name) or "(empty)" for name in by)
             curves[panel, group][cells["participant"] or (case.video, case.figures["face"])].append(case.course)
+    curves = dict(sorted(curves.items(), key=lambda each: (panels[each[0][0]], groups[each[0][1]])))
     most_points = int(np.clip(_MOST_POINTS_IN_ALL / max(len(curves), 1), _LEAST_POINTS, _MOST_POINTS))
     longest: dict[str, int] = defaultdict(int)
     for (panel, _), people in curves.items():
@@ -78,7 +83,7 @@ def mean_courses(
     traces = {at: trace for at, trace in traces.items() if known[at]}
     return {
         "by": list(by),
-        "colours": colours(dict.fromkeys(f" {group}" for _, group in curves)),  # the space keeps a class's colour away
+        "colours": colours(f" {group}" for group in groups),  # the space keeps a class's colour away
         "measures": list(traces.values()),
         "curves": [
             about

@@ -67,7 +67,7 @@ class Recording:
         self.left_out: set[int] = set()
         self._no_frames = where(columns, slice(0))
         self._joined_to = {face: face for face in self.faces}
-        self._ids = {face: (face,) for face in self.faces}
+        self._ids: dict[int, tuple[int, ...]] = {face: (face,) for face in self.faces}
         self._choices: dict[object, list[Person]] = {}
         table = result.episodes
         self._episodes = {

@@ -42,7 +42,6 @@ def effect(study):
     return pytest.approx(changes.mean()["plain"] - changes.mean()["funny"], abs=1e-4)
 
 
-@pytest.mark.filterwarnings("ignore")  # four people are too few for the variance between them
 def test_the_model_in_python_finds_the_smile(study, effect, monkeypatch):
     monkeypatch.chdir(study)
     exec(block("py"), names := {})
