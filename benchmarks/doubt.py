@@ -36,11 +36,11 @@ def photo(file: Path) -> np.ndarray:
 
 
 def read_photo(pixels: np.ndarray) -> tuple[pd.Series, np.ndarray | None]:
-    """The row of the largest face, and its points."""
+    """The row of the largest face, with whether it is `alone`, and its points."""
     analysis = seqfer.Analysis(landmarker=LANDMARKER, keep_landmarks=True)
     analysis.add(pixels, 0)
     result = analysis.finish()
-    row = result.timeline.sort_values("width").iloc[-1]
+    row = result.timeline.sort_values("width").assign(alone=len(result.timeline) == 1).iloc[-1]
     return row, None if row.status == "no_face" else result.landmarks[row.face].points[0]
 
 
@@ -68,7 +68,7 @@ def pasted() -> None:
     rng, data = np.random.default_rng(1), data_folder()
     files = [each.files[0] for each in test_photos() if rng.random() < 0.2]
     clear = [(pixels, *read_photo(pixels)) for pixels in map(photo, rng.permutation(files)[: PASTED_PHOTOS + 30])]
-    faces = [(pixels, points) for pixels, row, points in clear if row.status == "ok"][:PASTED_PHOTOS]
+    faces = [(pixels, points) for pixels, row, points in clear if row.status == "ok" and row.alone][:PASTED_PHOTOS]
     textures = [cv2.cvtColor(pixels, cv2.COLOR_RGB2GRAY) for pixels, _ in faces]
     hands = [file for file in sorted(data.glob("hands/*.png")) if any(each in file.name for each in TEST_HANDS)]
     coverings: dict[str, tuple[Callable[[], np.ndarray], slice, float]] = {
@@ -81,11 +81,11 @@ def pasted() -> None:
         "Sunglasses": (lambda: sprites.glasses(rng, textures, dark=True), EYES, 13.5),
         "Clear glasses": (lambda: sprites.glasses(rng, textures, dark=False), EYES, 13.5),
     }
-    print_header(f"Pasted on {len(faces)} photos", "Face found, %", "Of those: doubted, %", "`covered`, %", "`ok`, %")
+    print_header(f"Pasted on {len(faces)} photos", "Face found, %", "Of those: doubted, %", "Part unreadable, %")
     for name, (draw, part, lower) in coverings.items():
-        status = pd.Series([read_photo(paste(*face, draw(), part, lower, "hand" in name))[0].status for face in faces])
-        found = status[status != "no_face"]
-        shares = status != "no_face", found != "ok", found == "covered", found == "ok"
+        rows = pd.DataFrame([read_photo(paste(*face, draw(), part, lower, "hand" in name))[0] for face in faces])
+        found = rows[rows.status != "no_face"]
+        shares = rows.status != "no_face", found.status != "ok", found["eyes" if part == EYES else "mouth"].isna()
         print_row([name, *(percent(each.mean()) for each in shares)])
 
 

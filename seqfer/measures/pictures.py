@@ -98,12 +98,13 @@ def _aligned(thumbnails: np.ndarray) -> np.ndarray:
     target = typical[margin:-margin, margin:-margin].copy()
     stop = (cv2.TERM_CRITERIA_COUNT | cv2.TERM_CRITERIA_EPS, 6, 1e-3)
     flags, everywhere, aligned = cv2.INTER_CUBIC | cv2.WARP_INVERSE_MAP, np.ones_like(typical, np.uint8), []
-    for each in thumbnails:
+    new = np.append(True, (thumbnails[1:] != thumbnails[:-1]).any(axis=(1, 2)))  # a still face repeats its keyframes
+    for each in thumbnails[new]:
         warp: np.ndarray = np.array([[1, 0, margin], [0, 1, margin]], np.float32)
         with suppress(cv2.error):  # it gives up on pictures that are too unlike, which then count as changed
             warp = cv2.findTransformECC(target, each, warp.copy(), cv2.MOTION_AFFINE, stop, everywhere, 1)[1]
         aligned.append(cv2.warpAffine(each, warp, (_INNER, _INNER), flags=flags, borderMode=cv2.BORDER_REPLICATE))
-    return np.array(aligned)
+    return np.array(aligned)[new.cumsum() - 1]
 
 
 def _unexplained(aligned: np.ndarray, mean: np.ndarray) -> np.ndarray:

@@ -20,6 +20,8 @@ _SMALLEST_EYE_DISTANCE = 18.0  # pixels between the outer corners: a face about 
 _MOST_YAW = 50.0  # degrees, at which the far eye goes behind the nose
 _MOST_PITCH = 40.0  # degrees, at which the brows or the nose begin to hide what is below them
 _MOST_OUTSIDE = 0.35  # of a part's width or height: a tight crop may still clip a corner or the lower lip
+_LEAST_FIT = 0.0  # Face Mesh's log-odds of a face. Below this only the detectors vouch for it, and its points are rough
+_ROUGH_YAW = 30.0  # degrees, which is all that a rough fit may make of a profile
 
 
 def assess(
@@ -57,14 +59,16 @@ def _quality(face: Observations, size: tuple[int, int]) -> Quality:
     hidden, outside = occluded(face), shares_outside(face, size)
     covered, cut = hidden[:, 0], outside[:, [FACE_PARTS.index("eyes"), FACE_PARTS.index("mouth")]].max(axis=1)
     yaw, pitch, _ = np.abs(face.poses.angles.T)
+    keyed = ~np.isnan(face.poses.presence)
+    rough = np.interp(face.poses.times, face.poses.times[keyed], face.poses.presence[keyed]) < _LEAST_FIT
     doubts = {
         SMALL: face.poses.eye_distances < _SMALLEST_EYE_DISTANCE,
-        TURNED: (yaw > _MOST_YAW) | (pitch > _MOST_PITCH),
-        CUT_OFF: (cut > _MOST_OUTSIDE) | (covered & (cut > 0)),  # to the net, the edge is one more covering
-        COVERED: covered,
+        TURNED: (yaw > _MOST_YAW) | (pitch > _MOST_PITCH) | (rough & (yaw > _ROUGH_YAW)),
+        CUT_OFF: (cut > _MOST_OUTSIDE) | ((covered | rough) & (cut > 0)),  # the edge is then what hides it
+        COVERED: covered | rough,
     }
     status = np.select([*doubts.values()], [*doubts], OK)
-    unreadable = hidden[:, 1:] | (outside > _MOST_OUTSIDE) | (doubts[SMALL] | doubts[TURNED])[:, None]
+    unreadable = hidden[:, 1:] | (outside > _MOST_OUTSIDE) | (doubts[SMALL] | doubts[TURNED] | rough)[:, None]
     return Quality(status, ~unreadable)
 
 

@@ -63,6 +63,7 @@ def occluded(face: Observations) -> np.ndarray:
     first, last = np.searchsorted(keyed.times, [keyed.times - _SMOOTHED_SECONDS, keyed.times + _SMOOTHED_SECONDS])
     log_odds = Signal(keyed.times, (sums[last] - sums[first]) / (last - first)[:, None]).at(times)
     hidden = np.column_stack([_held(each, times) for each in log_odds.T])
+    hidden[:, 0] |= hidden[:, OUTPUTS.index("mouth")]
     return hidden | (hidden[:, :1] & (log_odds > _SUSPECT))
 
 

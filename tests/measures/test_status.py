@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import cv2
 import numpy as np
 import pytest
@@ -27,7 +29,7 @@ def analysed(pictures, rate=12):
     return analysis.finish().timeline
 
 
-def invented(count=40, *, hidden=-9.0, thumbnails=None, centre=(320, 240), scale=100, yaw=0, start=0):
+def invented(count=40, *, hidden=-9.0, thumbnails=None, centre=(320, 240), scale=100, yaw=0, start=0, presence=20.0):
     """A face at ten keyframes a second, with the net's log-odds as given."""
     frames = start + np.arange(count)
     points = scale * mean_face() @ cv2.Rodrigues(np.array([0, np.radians(yaw), 0]))[0].T + (*centre, 0)
@@ -37,7 +39,8 @@ def invented(count=40, *, hidden=-9.0, thumbnails=None, centre=(320, 240), scale
         PART_BOXES.name: PART_BOXES.extract(TrackBatch(track, None)),
         THUMBNAILS.name: (printed(count) if thumbnails is None else thumbnails).reshape(count, -1),
     }
-    return Observations(Poses.of(track), {name: Signal(track.times, each) for name, each in values.items()})
+    poses = replace(Poses.of(track), presence=np.full(count, presence))
+    return Observations(poses, {name: Signal(track.times, each) for name, each in values.items()})
 
 
 def printed(count):
@@ -157,6 +160,8 @@ def test_small_and_turned_faces_have_no_readable_part(face, status):
         ({"hidden": [9, -9, -9, 9]}, COVERED, [True, True, False]),
         ({"hidden": [9, -9, -2, -2]}, COVERED, [True, False, False]),
         ({"hidden": [-9, -2, 9, -9]}, OK, [True, False, True]),
+        ({"presence": -3.0}, COVERED, [False, False, False]),
+        ({"presence": -3.0, "yaw": 35}, TURNED, [False, False, False]),
         ({"centre": (320, 450)}, CUT_OFF, [True, True, False]),
         ({"centre": (320, 48)}, OK, [False, True, True]),
         ({"centre": (25, 240)}, CUT_OFF, [True, False, True]),

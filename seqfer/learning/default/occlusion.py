@@ -30,12 +30,15 @@ _POSED = ("CK+", "RAVDESS")  # nothing covers these
 _OFTEN_COVERED = "FER+"  # one in twenty has a hand on it, which the first round would learn as clear
 _TRAINING_ACTORS = 16
 _TEXTURES = 200  # photos
-_FIRST_STEPS, _SECOND_STEPS = 700, 2200
+_FIRST_STEPS = 700  # enough to sort the photos
+_SECOND_STEPS = 2200  # with the rest, three minutes on one core
 _EXAMPLES_PER_STEP = 24  # so that each is seen about twice
 _REAL_SHARE = 0.09  # of the second round's examples: more would teach their few hundred people by heart
 _SURE = 2.5  # log-odds, from which the first round's answer is taken as a label
 _CLEAR = -0.5  # log-odds, under which a face is taken as clear
-_HARD, _HARD_WEIGHT = -3.5, 3.0  # a clear face above these log-odds is drawn more often: beards, shadows, profiles
+_HARD = -3.0  # log-odds, above which a clear face is a hard one: beards, shadows, profiles
+_HARD_WEIGHT = 3.0  # they are few, and they are where the false alarms come from
+_SUSPECT_WEIGHT = 0.4  # enough to keep the grimaces among them
 _WIDE_OPEN = 6.0  # pixels between the lips. The mesh sees that only in a free mouth, which the first round mistrusts
 
 
@@ -66,7 +69,10 @@ def rebuild(data: Path, output: Path, progress: Progress) -> None:
     doubt = log_odds.max(axis=1)
     wide_open = np.array([face.points[66, 1] - face.points[62, 1] > _WIDE_OPEN for face in faces])
     clear = np.isin(sets, _POSED) | (doubt < _CLEAR) | (wide_open & (log_odds[:, OUTPUTS.index("eyes")] < _SURE))
-    examples = pasted(weights * clear * np.where(doubt > _HARD, _HARD_WEIGHT, 1), _SECOND_STEPS)
+    # Among the faces that are often covered, a hard one is as likely to be a hand that was missed.
+    hard, suspect = doubt > _HARD, (sets == _OFTEN_COVERED) & ~wide_open
+    emphasis = np.select([hard & suspect, hard], [_SUSPECT_WEIGHT, _HARD_WEIGHT], 1)
+    examples = pasted(weights * clear * emphasis, _SECOND_STEPS)
     examples += _real(faces, log_odds, ~clear & (doubt > _SURE), int(_REAL_SHARE * len(examples)), rng)
     save_occlusion_net(trained(examples, _SECOND_STEPS), output)
 

@@ -16,11 +16,11 @@ from seqfer.measures.visibility import BROWS, EYES, MOUTH
 # How often each is pasted. Hands are the commonest covering, and the most like a face.
 _SHARES = {
     "nothing": 27,
-    "hand": 17,
-    "fingers": 15,
+    "hand": 15,
+    "fingers": 18,
     "mask": 7,
     "cup": 3,
-    "microphone": 3,
+    "microphone": 5,
     "thing": 6,
     "hair": 2,
     "fringe": 2,
@@ -77,7 +77,9 @@ class Coverings:
 
     def example(self, face: Face, kind: str) -> tuple[np.ndarray, list[float]]:
         """The crop with that covering, and for each of the net's OUTPUTS 1, 0, or NaN where either will do."""
-        rng, grey = self._rng, face.crop.astype(np.float32)
+        rng = self._rng
+        face = _lengthened(face, rng.uniform(1, 1.35)) if rng.random() < 0.15 else face
+        grey = face.crop.astype(np.float32)
         opacity = np.zeros_like(grey)
         if kind == "edge":
             grey, opacity = _cut(grey, rng)
@@ -88,7 +90,12 @@ class Coverings:
             if kind in _HANDS and rng.random() < 0.25:
                 grey, other = self._pasted(grey, face.points, kind)
                 opacity = np.maximum(opacity, other)
-        return filmed(grey, rng), _labels(opacity * (kind not in ("glasses", "beard")), face.points, kind)
+        labels = _labels(opacity * (kind not in ("glasses", "beard")), face.points, kind)
+        if labels[-1] == 1 and rng.random() < 0.1:
+            # Without a mouth to go by, the mesh may squeeze the whole face into what shows of it.
+            misfit = cv2.getRotationMatrix2D(rng.uniform((10, -5), (54, 15)), rng.normal(0, 12), rng.uniform(1, 1.6))
+            grey = cv2.warpAffine(grey, misfit, _SIZE, borderMode=cv2.BORDER_REPLICATE)
+        return filmed(grey, rng), labels
 
     def _pasted(self, grey: np.ndarray, points: np.ndarray, kind: str) -> tuple[np.ndarray, np.ndarray]:
         rng = self._rng
@@ -111,9 +118,18 @@ class Coverings:
             shadow = np.roll(cv2.GaussianBlur(opacity, (0, 0), rng.uniform(1, 3)), rng.integers(-2, 4, 2), (0, 1))
             grey = grey * (1 - rng.uniform(0, 0.6) * shadow)
         # Most of the faces are soft, and sharpness must not give the covering away.
-        blur = rng.uniform(0.3, 1.1)
+        blur = rng.uniform(0.1, 1.1)
         cover, opacity = (cv2.GaussianBlur(each, (5, 5), blur) for each in (cover * opacity, opacity))
         return grey * (1 - opacity) + cover, opacity
+
+
+def _lengthened(face: Face, factor: float) -> Face:
+    """Stretched below the eyes, as by a dropped jaw, which can take the mouth to the crop's very edge."""
+    level = face.points[EYES, 1].mean()
+    rows, points = _ROWS + CROP_SIZE / 2, face.points.copy()
+    source = np.minimum(rows, level + (rows - level) / factor).astype(np.float32)
+    points[:, 1] = np.maximum(points[:, 1], level + (points[:, 1] - level) * factor)
+    return Face(cv2.remap(face.crop, _COLUMNS + CROP_SIZE / 2, source, cv2.INTER_LINEAR), points)
 
 
 def filmed(grey: np.ndarray, rng: Generator) -> np.ndarray:
@@ -152,7 +168,11 @@ def _placement(points: np.ndarray, kind: str, rng: Generator) -> np.ndarray:
         rim = 32 + rng.uniform(34, 52) * np.array([np.cos(turn), np.sin(turn)])
         place = [mouth + rng.normal((0, 3), (10, 7)), rng.uniform(4, 60, 2), rim][rng.choice(3, p=[0.45, 0.3, 0.25])]
         angle, scale = rng.normal(0, 50 if kind in _HANDS else 25), rng.uniform(0.7, 1.35)
-        angle = 0 if kind == "thing" and rng.random() < 0.3 else angle
+        if rng.random() < 0.3:
+            if kind == "fingers":  # along the lips, as in thought, where a finger looks much like one of them
+                place, angle = mouth + rng.normal((0, 13), (9, 5)), rng.choice([-1, 1]) * rng.normal(75, 15)
+            elif kind in _HELD:
+                place, angle = mouth + rng.normal(0, 3, 2), 0
     else:
         # Where the crop's middle would be, judging by the part on which it is worn.
         place = mouth - (0, 15) if kind in ("mask", "beard") else eyes + np.array([0, 13.5])
