@@ -11,10 +11,11 @@ from seqfer.support import fingerprint
 def test_only_code_that_makes_results_changes_the_fingerprint(tmp_path, monkeypatch):
     package = shutil.copytree(Path(fingerprint.__file__).parents[1], tmp_path / "seqfer")
     monkeypatch.setattr(fingerprint, "__file__", str(package / "support/fingerprint.py"))
-    first = fingerprint.code_fingerprint.__wrapped__()
+    monkeypatch.setattr(fingerprint, "_fingerprint", fingerprint._fingerprint.__wrapped__)
+    first = fingerprint.analysis_fingerprint()
     for room, counts in [("labelling", False), ("live", False), ("measures", True)]:
         (package / room / "__init__.py").write_text("# edited")
-        assert (fingerprint.code_fingerprint.__wrapped__() != first) == counts
+        assert (fingerprint.analysis_fingerprint() != first) == counts
 
 
 def test_another_installations_tracks_stay_while_they_are_in_use(tmp_path, monkeypatch):

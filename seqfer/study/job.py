@@ -15,7 +15,7 @@ from seqfer.study.bundle import Bundle
 from seqfer.study.naming import NAMED_FORMATS, names_in, with_names
 from seqfer.study.settings import Settings
 from seqfer.support.errors import SeqferError, not_a
-from seqfer.support.fingerprint import code_fingerprint
+from seqfer.support.fingerprint import analysis_fingerprint
 from seqfer.support.paths import location_of
 from seqfer.support.progress import Progress, no_progress
 from seqfer.support.sheets.writing import write_csv
@@ -134,7 +134,7 @@ class Job:
         return Outcome(self.name, None, False, tuple(result.run["input"]["damage"]), replaced or None, formats)
 
     def made_with(self) -> dict[str, object]:
-        return {"code": code_fingerprint(), **self.settings.fingerprint()}
+        return {"code": analysis_fingerprint(), **self.settings.fingerprint()}
 
     def _earlier(self) -> tuple[dict[str, Any] | None, tuple[str, ...], dict[str, str]]:
         """The record of earlier results, the formats to write, and the hashes of the files that stay as they are."""

@@ -20,7 +20,7 @@ from seqfer.study.locks import locked
 from seqfer.study.photo_store import PhotoStore, Rows
 from seqfer.study.settings import Settings, checked_settings
 from seqfer.support.errors import SeqferError
-from seqfer.support.fingerprint import code_fingerprint
+from seqfer.support.fingerprint import analysis_fingerprint
 from seqfer.support.names import as_text
 from seqfer.support.paths import AnyPath, all_paths
 from seqfer.support.progress import Progress, no_progress
@@ -67,7 +67,7 @@ def analyze_photos(
         raise SeqferError(f"there are no photos in {' or '.join(map(str, roots)) or 'no folder'}")
     photos = {as_text(name.as_posix()): path for name, path in zip(names_for(found, roots), found, strict=True)}
     files = Bundle("photos", _VERSION, folder / "photos.json", {"photos": folder / "photos.csv"})
-    made_with, columns = {"code": code_fingerprint(), **settings.fingerprint()}, _columns(settings)
+    made_with, columns = {"code": analysis_fingerprint(), **settings.fingerprint()}, _columns(settings)
     with locked(files.record):
         check = partial(files.require_replaceable, files.members, force)
         check()
