@@ -74,15 +74,13 @@ def portraits() -> None:
         bool(_faces(cv2.resize(picture[24:216, 16:208], (100, 100), interpolation=cv2.INTER_AREA)))
         for picture in pictures
     ]
-    tiled = 0
-    for first in range(0, 250, 25):
-        tiles = [cv2.resize(picture, (140, 140), interpolation=cv2.INTER_AREA) for picture in pictures[first:][:25]]
-        still = np.pad(np.vstack([np.hstack(tiles[row::5]) for row in range(5)]), [(10, 10), (290, 290), (0, 0)])
-        tiled += len({tuple((centre - (290, 10)) // 140) for centre in _faces(still)})
+    tracks = [track_one_face(Video(file)) for file in table.file[:400]]
+    frontal = [pictures[n] for n, track in enumerate(tracks) if track and np.abs(Poses.of(track).angles).max() < 30]
     print_header("FairFace", "Photos", "Found, %")
     print_row(["All", len(table), percent(table.found.mean())])
     print_row(["Cropped to 100 pixels", len(table), percent(np.mean(tight))])
-    print_row(["Tiled 5x5", 250, percent(tiled / 250)])
+    for name, chosen in ("Tiled 5x5", pictures), ("Tiled 5x5, within 30 degrees of frontal", frontal):
+        print_row([name, 250, percent(sum(_found_in_tiles(chosen[n : n + 25]) for n in range(0, 250, 25)) / 250)])
     for column in "race", "gender", "age":
         for group, found in table.groupby(column).found:
             print_row([f"{column}: {group}", len(found), percent(found.mean())])
@@ -93,6 +91,12 @@ def letters() -> None:
     cards = [staged_calls.title_card(seed) for seed in range(2000, 2400)]
     print_header("Title cards with stretched letters", "Faces")
     print_row([len(cards), sum(len(_faces(card)) for card in cards)])
+
+
+def _found_in_tiles(pictures: list[np.ndarray]) -> int:
+    tiles = [cv2.resize(picture, (140, 140), interpolation=cv2.INTER_AREA) for picture in pictures]
+    still = np.pad(np.vstack([np.hstack(tiles[row::5]) for row in range(5)]), [(10, 10), (290, 290), (0, 0)])
+    return len({tuple((centre - (290, 10)) // 140) for centre in _faces(still)})
 
 
 def _faces(pixels: np.ndarray) -> list[np.ndarray]:

@@ -10,7 +10,7 @@ from seqfer.face.geometry import CROP_SIZE, MESH_POINTS, MIRRORED
 
 Arrays = TypeVar("Arrays", bound=Any)
 
-_LONGEST_BRIDGED_SECONDS = 0.5
+_LONGEST_BRIDGED_SECONDS = 0.5  # an expression seldom comes and goes in less
 
 
 @dataclass(frozen=True)

@@ -1,20 +1,23 @@
 """Finds the faces in a stream of frames and follows each."""
 
 from collections.abc import Callable, Iterable, Sequence
+from functools import partial
 
 from seqfer.face import search
+from seqfer.face.faint import FaintDetections
 from seqfer.face.follower import KEYFRAME_SECONDS, Follower
 from seqfer.face.geometry import centre_distance, is_among
 from seqfer.face.identity import People
 from seqfer.face.mesh import Fit, load_landmarker
 from seqfer.face.search import Detections, DetectionScheduler, LostPlaces
 from seqfer.face.track import Track, joined
-from seqfer.face.verification import EXPECTED_FACE_SCORE, NEW_FACE_SCORE, FaintDetections, refit, verify
+from seqfer.face.verification import EXPECTED_FACE_SCORE, NEW_FACE_SCORE, refit, verify
 from seqfer.video.picture import Frame, Region
 
 _CROWD = 10  # faces: with more, following each in full would slow the analysis towards the speed of play
-_OVERLAPPING = 0.55  # regions' sides between centres: nearer, two faces cannot both be whole
+_OVERLAPPING = 0.45  # regions' sides between centres: nearer, two faces cannot both be whole
 _OVERLAPPING_PRESENCE = 8.0  # a fit on part of a followed face stays below it
+# Where the tiles show nobody: each way to guess at a face, with the way to check that guess.
 _LAST_RESORTS = (search.close_faces, verify), (search.tight_crop, refit), (search.rotated_faces, verify)
 
 
@@ -97,14 +100,14 @@ class Tracker:
         lost = False
         for follower in sorted(ended, key=lambda follower: -follower.keyframe.presence):
             count = len(found)
-            follow([follower.region], refit, EXPECTED_FACE_SCORE)
+            follow([follower.region], partial(refit, last_presence=follower.keyframe.presence), EXPECTED_FACE_SCORE)
             if len(found) == count:
                 self._lost.add(frame.time, follower.region)
                 lost = True
         returned = len(found)
         if not taken and search.is_thumbnail(picture):
             follow(search.tight_crop(picture), refit, EXPECTED_FACE_SCORE)
-        if not found if self._one_face else lost:
+        if (self._one_face and not found) or (lost and not self._one_face):  # these cannot wait for the next round
             follow(search.large_faces(picture), verify)
         if self._one_face and found:
             return found

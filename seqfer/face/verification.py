@@ -5,15 +5,14 @@ same ones, and the detectors know a profile or a masked face that Face Mesh doub
 """
 
 import math
-from collections.abc import Iterator, Sequence
 
 import numpy as np
 
 from seqfer.face.detector import Detection, Detector, short_range_detector, tile_detector
-from seqfer.face.geometry import centre_distance, is_alike, is_among
+from seqfer.face.geometry import is_alike, is_among
 from seqfer.face.mesh import Fit, Landmarker, fit_mesh
-from seqfer.face.search import LIKELY_LOGIT, QUARTER_TURNS
-from seqfer.video.picture import Frame, Picture, Region
+from seqfer.face.search import QUARTER_TURNS
+from seqfer.video.picture import Picture, Region
 
 NEW_FACE_SCORE = 5.0
 """Of 8,000 detections on title cards and in empty rooms, about one scores more."""
@@ -37,46 +36,11 @@ _CLEAR_PIXELS = 60  # a region's side: in a smaller one, the detectors take any 
 _SMALL_PENALTY = 5.0  # in score, for such a region: blurred, an e or an 8 is much like a face
 _TONE_WIDTH = 0.05  # of the range of greys: what compression does to a flat colour
 _TWO_TONE_SHARE = 0.32  # of pixels: a face has about 0.15 near two tones, and letters 0.3 to 0.7
-_FIRST_CHECKS = 5.0  # unlikely detections that may be verified at once
-_CHECKS_A_SECOND = 0.7  # after those: about a twentieth of what one face costs
-_CHECKS_A_FACE = 2.0  # more for each face that is found, as a crowd has many faint ones
-_REJECTED_SECONDS = 9.0  # two sweeps
-_CLEARLY_SURER = 0.5  # logits: the same thing varies by less from one search to the next
-_ON_A_HEAD = 0.5  # a face's region's sides from its centre: hair, ears and neck give faint detections
 
 
-class FaintDetections:
-    """Chooses which faint detections to verify, so that text or a brick wall costs little."""
-
-    def __init__(self) -> None:
-        self._allowance, self._time = _FIRST_CHECKS, 0.0
-        self._rejected: list[tuple[float, Detection]] = []
-
-    def chosen(self, frame: Frame, detections: Sequence[Detection], faces: list[Region], new: int) -> Iterator[Region]:
-        """`new` of the `faces` were found in this frame. The caller adds to them those that it finds meanwhile."""
-        if not detections:
-            return
-        time = frame.time
-        self._allowance = min(self._allowance + _CHECKS_A_SECOND * (time - self._time), _FIRST_CHECKS)
-        self._time, known = time, len(faces) - new
-        self._rejected = [(then, each) for then, each in self._rejected if time - then < _REJECTED_SECONDS]
-        for region, logit in detections:
-            self._allowance, known = self._allowance + _CHECKS_A_FACE * (len(faces) - known), len(faces)
-            likely = logit >= LIKELY_LOGIT
-            if self._allowance < 1 and not likely:
-                return
-            if is_among(region, faces) or (not likely and any(_is_on_head(region, face) for face in faces)):
-                continue
-            failures = sum(
-                logit < old.logit + _CLEARLY_SURER and is_alike(region, old.region) for _, old in self._rejected
-            )
-            if failures >= (2 if likely else 1):
-                continue
-            self._allowance -= not likely
-            if logit > 0 or _centred(tile_detector(), frame.picture, region).logit > _HOPELESS_LOGIT:
-                yield region
-            if len(faces) == known:
-                self._rejected.append((time, Detection(region, logit)))
+def is_plausible(picture: Picture, region: Region) -> bool:
+    """A check at a fraction of the cost of `verify`."""
+    return _centred(tile_detector(), picture, region).logit > _HOPELESS_LOGIT
 
 
 def verify(landmarker: Landmarker, picture: Picture, region: Region, least_score: float) -> Fit | None:
@@ -107,19 +71,17 @@ def verify(landmarker: Landmarker, picture: Picture, region: Region, least_score
     return fit if score >= least_score else None
 
 
-def refit(landmarker: Landmarker, picture: Picture, region: Region, least_score: float) -> Fit | None:
-    """The face in a region where one is expected, for which Face Mesh alone is usually enough."""
+def refit(
+    landmarker: Landmarker, picture: Picture, region: Region, least_score: float, last_presence: float = 0.0
+) -> Fit | None:
+    """The face in a region where one is expected. Face Mesh alone is enough, unless it is less sure than before."""
     fit = fit_mesh(landmarker, picture, region)
-    if fit.presence >= least_score + _UNAIDED_PRESENCE:
+    if fit.presence >= max(least_score + _UNAIDED_PRESENCE, min(last_presence - _CLEARLY_BETTER, _UPRIGHT_PRESENCE)):
         return fit
     verified = verify(landmarker, picture, region, least_score)
     if verified and verified.presence > fit.presence + _CLEARLY_BETTER:
         return verified
     return fit if _score(picture, fit) >= least_score else verified
-
-
-def _is_on_head(region: Region, face: Region) -> bool:
-    return region.side < 2 * face.side and centre_distance(region, face) < _ON_A_HEAD
 
 
 def _is_hopeless(tile_logit: float, short_range_logit: float, at_edge: bool) -> bool:

@@ -106,6 +106,11 @@ def test_a_rotated_face_gives_the_upright_crops(follow, sample_pictures, quarter
     assert np.abs(track.crops.astype(int) - upright.crops).mean() < 6
 
 
+def test_a_camera_that_is_turned_over_keeps_the_person_and_reads_them_upright(follow, head):
+    (track,) = follow([head(150)] * 6 + [head(150)[::-1, ::-1]] * 6).values()
+    assert np.abs(Poses.of(track).angles[:, 2]) == pytest.approx([0] * 6 + [180] * 6, abs=12)
+
+
 def test_someone_lying_beside_an_upright_person_is_found(follow, room, head):
     scene = pasted(pasted(room(640, 360), head(100), 20, 80), np.rot90(head(100)), 400, 150)
     rolls = [Poses.of(track).angles[0, 2] for track in follow([scene]).values()]
