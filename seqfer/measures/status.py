@@ -4,7 +4,6 @@ from collections.abc import Mapping
 
 import numpy as np
 
-from seqfer.face.pose import Poses
 from seqfer.face.track import Track
 from seqfer.features.channels import Signal
 from seqfer.measures.declaration import FACE_PARTS, Observations, Quality, RawSignal, TrackBatch
@@ -20,8 +19,9 @@ _SMALLEST_EYE_DISTANCE = 18.0  # pixels between the outer corners: a face about 
 _MOST_YAW = 50.0  # degrees, at which the far eye goes behind the nose
 _MOST_PITCH = 40.0  # degrees, at which the brows or the nose begin to hide what is below them
 _MOST_OUTSIDE = 0.35  # of a part's width or height: a tight crop may still clip a corner or the lower lip
-_LEAST_FIT = 0.0  # Face Mesh's log-odds of a face. Below this only the detectors vouch for it, and its points are rough
-_ROUGH_YAW = 30.0  # degrees, which is all that a rough fit may make of a profile
+_LEAST_PRESENCE = 0.0  # log-odds from Face Mesh, below which only the detectors vouch for a face: its points are rough
+_UNSURE_PRESENCE = 4.0  # log-odds, below which the mesh makes too little of a turn
+_UNSURE_YAW = 30.0  # degrees, which may then be a profile
 
 
 def assess(
@@ -60,36 +60,14 @@ def _quality(face: Observations, size: tuple[int, int]) -> Quality:
     covered, cut = hidden[:, 0], outside[:, [FACE_PARTS.index("eyes"), FACE_PARTS.index("mouth")]].max(axis=1)
     yaw, pitch, _ = np.abs(face.poses.angles.T)
     keyed = ~np.isnan(face.poses.presence)
-    rough = np.interp(face.poses.times, face.poses.times[keyed], face.poses.presence[keyed]) < _LEAST_FIT
+    presence = np.interp(face.poses.times, face.poses.times[keyed], face.poses.presence[keyed])
+    rough = presence < _LEAST_PRESENCE
     doubts = {
         SMALL: face.poses.eye_distances < _SMALLEST_EYE_DISTANCE,
-        TURNED: (yaw > _MOST_YAW) | (pitch > _MOST_PITCH) | (rough & (yaw > _ROUGH_YAW)),
+        TURNED: (yaw > _MOST_YAW) | (pitch > _MOST_PITCH) | ((presence < _UNSURE_PRESENCE) & (yaw > _UNSURE_YAW)),
         CUT_OFF: (cut > _MOST_OUTSIDE) | ((covered | rough) & (cut > 0)),  # the edge is then what hides it
         COVERED: covered | rough,
     }
     status = np.select([*doubts.values()], [*doubts], OK)
     unreadable = hidden[:, 1:] | (outside > _MOST_OUTSIDE) | (doubts[SMALL] | doubts[TURNED] | rough)[:, None]
     return Quality(status, ~unreadable)
-
-
-# Face Mesh is less sure of a covered face: in log-odds, than of any face, or than of this one at its best.
-_LEAST_PRESENCE, _MOST_PRESENCE_LOST = 4.0, 12.5
-# It is also less sure of a turned face or a small one: so much for each degree or pixel past these.
-_LOST_PER_UNIT, _EASY_YAW, _EASY_PITCH, _EASY_EYE_DISTANCE = 0.35, 20.0, 15.0, 32.0
-
-
-def status_of(poses: Poses) -> np.ndarray:
-    """(n,) indices into STATUSES."""
-    known = ~np.isnan(poses.presence)
-    keyed = np.pad(poses.presence[known], 1, mode="edge")
-    keyed = np.median([keyed[:-2], keyed[1:-1], keyed[2:]], axis=0)  # one odd keyframe is no hand
-    presence = np.interp(poses.times, poses.times[known], keyed)
-    yaw, pitch, _ = np.abs(poses.angles.T)
-    hardships = [yaw - _EASY_YAW, pitch - _EASY_PITCH, _EASY_EYE_DISTANCE - poses.eye_distances]
-    excused = _LOST_PER_UNIT * np.maximum(hardships, 0).sum(axis=0)
-    doubts = [
-        poses.eye_distances < _SMALLEST_EYE_DISTANCE,
-        (yaw > _MOST_YAW) | (pitch > _MOST_PITCH),
-        presence + excused < max(_LEAST_PRESENCE, np.percentile(presence, 90) - _MOST_PRESENCE_LOST),
-    ]
-    return np.select(doubts, [SMALL, TURNED, COVERED], OK)
