@@ -6,6 +6,7 @@ spread evenly. A living face, however quiet, changes more at the eyes and the mo
 
 from collections.abc import Mapping
 from contextlib import suppress
+from typing import Literal, NamedTuple
 
 import cv2
 import numpy as np
@@ -15,6 +16,8 @@ from seqfer.measures.declaration import Observations, RawSignal, TrackBatch
 _SIDE = 24  # pixels of a thumbnail: the fewest in which a blink shows
 _INNER = 20  # pixels that are compared, which leaves room to align them
 _SHORTEST_SECONDS = 1.5  # a living face can hold still for less than this
+_NOISY = 0.25  # of the face's contrast: noise with such peaks can hide a blink or a word
+_SHORTEST_NOISY_SECONDS = 7.0  # by which a noisy face has moved more than that, if it lives. `live` remembers 8
 _FEWEST_KEYFRAMES = 4  # in fewer, noise cannot be told from change
 _FIRST_LOOK = 8  # keyframes, which settle it for most people
 _MOST_LOOKS = 120  # keyframes, spread over the video: enough to catch several blinks
@@ -31,6 +34,15 @@ _EYES = (np.abs(_DOWN + 0.6) < 0.22) & (np.abs(np.abs(_ACROSS) - 0.6) < 0.32)
 _MOVING = _EYES | ((_DOWN > 0.35) & (np.abs(_ACROSS) < 0.5))
 
 
+class Sight(NamedTuple):
+    """How well a face is seen."""
+
+    clear: np.ndarray
+    """(n,) the frames in which it is neither covered nor cut off."""
+    small: bool
+    """Whether it is `small` throughout."""
+
+
 def _thumbnails(batch: TrackBatch) -> np.ndarray:
     softened = (cv2.GaussianBlur(crop, (0, 0), 1.3)[4:-4, 4:-4] for crop in batch.track.crops)
     return np.array([cv2.resize(each, (_SIDE, _SIDE)).ravel() for each in softened])
@@ -39,22 +51,15 @@ def _thumbnails(batch: TrackBatch) -> np.ndarray:
 THUMBNAILS = RawSignal("thumbnails", _thumbnails, on_keyframes=True)
 
 
-def pictures_among(faces: Mapping[int, Observations], clear: Mapping[int, np.ndarray], living: set[int]) -> set[int]:
-    """The faces that never change in their `clear` frames, beside one that does. Those that do join `living`."""
-    still, glimpsed = set(), set()
-    for number in faces.keys() - living:
-        face = faces[number]
-        kept, times = face.signals[THUMBNAILS.name], face.poses.times
-        seen = np.flatnonzero(clear[number][np.searchsorted(times, kept.times)])
-        brief = len(seen) < _FEWEST_KEYFRAMES or np.diff(kept.times[seen]).clip(max=1).sum() < _SHORTEST_SECONDS
-        # A hand that passes over a picture is no sign of life. A face that is never clear has only such frames.
-        if _changes(kept.values, seen if len(seen) > 1 else np.arange(len(kept.times)), plainly=brief):
-            living.add(number)
-        else:
-            (glimpsed if brief else still).add(number)
-    people = [faces[number] for number in living & faces.keys()]
+def pictures_among(faces: Mapping[int, Observations], sights: Mapping[int, Sight], living: set[int]) -> set[int]:
+    """The faces that never change, beside one that does. Those that do join `living`."""
+    verdicts = {number: _verdict(faces[number], sights[number].clear) for number in faces.keys() - living}
+    living |= {number for number, verdict in verdicts.items() if verdict == "changes"}
+    # What changes in a small face may be noise, so it proves nothing about its neighbours.
+    people = [faces[number] for number in living & faces.keys() if not sights[number].small]
+    still, unsure = ([number for number in verdicts if verdicts[number] == each] for each in ("still", "unsure"))
     found = {number for number in still if any(_together(faces[number], person) for person in people)}
-    return found | {number for number in glimpsed if any(_same_print(faces[number], faces[each]) for each in found)}
+    return found | {number for number in unsure if any(_same_print(faces[number], faces[each]) for each in found)}
 
 
 def _together(one: Observations, other: Observations) -> bool:
@@ -68,16 +73,24 @@ def _same_print(glimpse: Observations, picture: Observations) -> bool:
     return bool(np.hypot(*(box - other)[:2]) < _SAME_PRINT * other[2] and box[2] < _MOST_LARGER * other[2])
 
 
-def _changes(thumbnails: np.ndarray, rows: np.ndarray, plainly: bool) -> bool:
-    """`plainly` asks for a large change, since a few keyframes do not say how strong the noise is."""
+def _verdict(face: Observations, clear: np.ndarray) -> Literal["changes", "still", "unsure"]:
+    kept = face.signals[THUMBNAILS.name]
+    seen = np.flatnonzero(clear[np.searchsorted(face.poses.times, kept.times)])
+    seconds = np.diff(kept.times[seen]).clip(max=1).sum()
+    # A hand that passes over a picture is no sign of life. A face that is never clear has only such frames.
+    rows = seen if len(seen) > 1 else np.arange(len(kept.times))
     if len(rows) < 2:
-        return False
+        return "unsure"
     for count in (_FIRST_LOOK, _MOST_LOOKS):
-        chosen = thumbnails[rows[np.unique(np.linspace(0, len(rows) - 1, count).astype(int))]]
-        large, brief, lasting = _change(chosen.reshape(-1, _SIDE, _SIDE).astype(np.float32))
-        if large > _LARGE_CHANGE:
-            return True
-    return not plainly and (brief > _BRIEF_CHANGE or lasting > _LASTING_CHANGE)
+        chosen = kept.values[rows[np.unique(np.linspace(0, len(rows) - 1, count).astype(int))]]
+        peak, brief, lasting = _change(chosen.reshape(-1, _SIDE, _SIDE).astype(np.float32))
+        if peak > _LARGE_CHANGE:
+            return "changes"
+    if len(seen) < _FEWEST_KEYFRAMES or seconds < _SHORTEST_SECONDS:
+        return "unsure"
+    if brief > _BRIEF_CHANGE or lasting > _LASTING_CHANGE:
+        return "changes"
+    return "unsure" if peak > _NOISY and seconds < _SHORTEST_NOISY_SECONDS else "still"
 
 
 def _change(thumbnails: np.ndarray) -> tuple[float, float, float]:

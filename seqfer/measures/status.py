@@ -7,7 +7,7 @@ import numpy as np
 from seqfer.face.track import Track
 from seqfer.features.channels import Signal
 from seqfer.measures.declaration import FACE_PARTS, Observations, Quality, RawSignal, TrackBatch
-from seqfer.measures.pictures import THUMBNAILS, pictures_among
+from seqfer.measures.pictures import THUMBNAILS, Sight, pictures_among
 from seqfer.measures.visibility import OCCLUSION, PART_BOXES, occluded, shares_outside
 from seqfer.model.model import default_net
 
@@ -34,8 +34,11 @@ def assess(
     """
     qualities = {number: _quality(face, size) for number, face in faces.items()}
     if len(faces) > 1 or living is not None:
-        clear = {number: ~np.isin(each.status, (COVERED, CUT_OFF)) for number, each in qualities.items()}
-        for number in pictures_among(faces, clear, set() if living is None else living):
+        sights = {
+            number: Sight(~np.isin(each.status, (COVERED, CUT_OFF)), bool((each.status == SMALL).all()))
+            for number, each in qualities.items()
+        }
+        for number in pictures_among(faces, sights, set() if living is None else living):
             qualities[number].status[:], qualities[number].readable[:] = PICTURE, False
     return qualities
 

@@ -134,6 +134,16 @@ def test_a_glimpsed_face_is_a_picture_only_next_to_one():
     assert pictures(faces) == {2, 3}
 
 
+@pytest.mark.parametrize(("count", "found"), [(40, set()), (80, {2})])
+def test_a_noisy_face_must_keep_still_for_longer(count, found):
+    noisy = printed(count) + np.random.default_rng(2).normal(0, 8, (count, 24, 24))
+    assert pictures({1: invented(thumbnails=blinking(40)), 2: invented(count, thumbnails=noisy)}) == found
+
+
+def test_distant_people_who_sit_still_are_no_pictures(data):
+    assert "picture" not in set(seqfer.analyze(data / "clips" / "classroom.gif").timeline.status)
+
+
 def test_a_hand_that_passes_over_a_picture_leaves_it_one():
     hidden = np.where((np.arange(40) > 14) & (np.arange(40) < 27), 9, -9)[:, None]
     assert pictures({1: invented(thumbnails=blinking(40)), 2: invented(thumbnails=blinking(40), hidden=hidden)}) == {2}

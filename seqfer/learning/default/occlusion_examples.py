@@ -79,7 +79,7 @@ class Coverings:
         """The crop with that covering, and for each of the net's OUTPUTS 1, 0, or NaN where either will do."""
         rng = self._rng
         face = _lengthened(face, rng.uniform(1, 1.35)) if rng.random() < 0.15 else face
-        grey = face.crop.astype(np.float32)
+        grey: np.ndarray = face.crop.astype(np.float32)
         opacity = np.zeros_like(grey)
         if kind == "edge":
             grey, opacity = _cut(grey, rng)
@@ -93,7 +93,9 @@ class Coverings:
         labels = _labels(opacity * (kind not in ("glasses", "beard")), face.points, kind)
         if labels[-1] == 1 and rng.random() < 0.1:
             # Without a mouth to go by, the mesh may squeeze the whole face into what shows of it.
-            misfit = cv2.getRotationMatrix2D(rng.uniform((10, -5), (54, 15)), rng.normal(0, 12), rng.uniform(1, 1.6))
+            misfit = cv2.getRotationMatrix2D(
+                rng.uniform((10, -5), (54, 15)).tolist(), rng.normal(0, 12), rng.uniform(1, 1.6)
+            )
             grey = cv2.warpAffine(grey, misfit, _SIZE, borderMode=cv2.BORDER_REPLICATE)
         return filmed(grey, rng), labels
 

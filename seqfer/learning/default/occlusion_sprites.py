@@ -24,9 +24,9 @@ _ROWS, _COLUMNS = np.mgrid[:SIDE, :SIDE].astype(np.float32) - _MARGIN
 
 def photographed_hand(file: Path) -> np.ndarray:
     """From an RGBA cut-out: centred on its fingers, without most of any forearm."""
-    pixels = cv2.imdecode(np.fromfile(file, np.uint8), cv2.IMREAD_UNCHANGED)
+    pixels = np.asarray(cv2.imdecode(np.fromfile(file, np.uint8), cv2.IMREAD_UNCHANGED))
     grey, opacity = cv2.cvtColor(pixels, cv2.COLOR_BGRA2GRAY).astype(np.float32), pixels[..., 3] / np.float32(255)
-    opacity = cv2.erode(opacity, None)  # the rim holds some of the old background
+    opacity = cv2.erode(opacity, np.ones((3, 3), np.uint8))  # the rim holds some of the old background
     rows, columns = np.nonzero(opacity > 0.5)
     palm = cv2.distanceTransform((opacity > 0.5).astype(np.uint8), cv2.DIST_L2, 3).max()
     upper = rows < rows.min() + 4.5 * palm
@@ -50,7 +50,7 @@ def fingers(rng: Generator) -> np.ndarray:
         from_axis = cv2.distanceTransform(axis.astype(np.uint8), cv2.DIST_L2, 3) / (width / 2)
         grey = SKIN * rng.uniform(1, 1.15) * (1 - relief * np.minimum(from_axis, 1) ** rng.uniform(2, 4))
         grey *= 1 + rng.uniform(-0.06, 0.06) * np.clip(_COLUMNS - joint[0], -4, 4)
-        grey *= 1 - rng.uniform(0, 0.2) * _oval(*joint, width / 3, 1)
+        grey *= 1 - rng.uniform(0, 0.2) * _oval(joint[0], joint[1], width / 3, 1)
         nail = rng.uniform(-0.15, 0.3) if rng.random() < 0.85 else -0.7
         grey *= 1 + nail * _oval(tip[0], tip[1] + 1, width / 3.2, width / 2.4)
         fading = np.clip((knuckles + 6 - _ROWS) / 8, 0, 1)
@@ -159,7 +159,7 @@ def _surface(rng: Generator, photos: Sequence[np.ndarray]) -> np.ndarray:
         return level * (1 + _noise(rng, int(rng.integers(6, 30))) * rng.uniform(0, 0.15))
     if kind < 0.72:
         return level + np.tanh(3 * _noise(rng, int(rng.integers(2, 8)))) * rng.uniform(5, 70)
-    photo = photos[rng.integers(len(photos))]
+    photo = photos[int(rng.integers(len(photos)))]
     foot = np.roll(photo[-len(photo) // 5 :], rng.integers(photo.shape[1]), axis=1)
     return np.pad(foot, ((0, SIDE), (0, SIDE)), "reflect")[:SIDE, :SIDE].astype(np.float32)
 
