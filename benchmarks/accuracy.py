@@ -3,8 +3,6 @@
 Each cross-validated row is what `seqfer evaluate` gives, also split by who the settings were chosen on.
 """
 
-from dataclasses import replace
-
 import pandas as pd
 from common import data_folder, percent, print_header, print_row, tuning_subjects
 
@@ -12,11 +10,8 @@ import seqfer
 from seqfer.learning.datasets.layouts import read_dataset
 from seqfer.learning.datasets.tracking import track_dataset
 from seqfer.learning.default.net import crops_and_votes
-from seqfer.learning.default.recipe import default_datasets
 from seqfer.learning.evaluation.scores import Evaluation
-from seqfer.learning.registry import recipe_for
-from seqfer.learning.training import shipped_net, train_on
-from seqfer.support.progress import no_progress
+from seqfer.model.model import default_net
 
 CROSS_VALIDATED = {
     "CK+": ("ckplus", {}),
@@ -38,32 +33,19 @@ def main() -> None:
         results[name] = seqfer.evaluate(data / folder, **options)
         print_scores(name, results[name])
 
-    ckplus, ravdess, ferplus = default_datasets(data)
-    for left_out, folder, others in ((ckplus, "ckplus", [ravdess, ferplus]), (ravdess, "ravdess", [ckplus, ferplus])):
-        # Contempt is not among the classes that CK+ and RAVDESS share.
-        shared = [replace(each, samples=[s for s in each.samples if s.label != "contempt"]) for each in others]
-        model = train_on(shared, recipe_for(), shipped_net(), no_progress)
-        scores = seqfer.evaluate(data / folder, model=model)
-        print_scores(f"{left_out.name}, trained without it", scores, {sample.subject for sample in left_out.samples})
-
     predictions = results["RAVDESS"].predictions
     men = predictions["subject"].str[-1].astype(int) % 2 == 1
     print(f"\nRAVDESS by sex: men {accuracy(predictions[men])}, women {accuracy(predictions[~men])}")
     tracked = track_dataset(read_dataset(data / "ferplus"))
     for split in ("validation", "test"):
         crops, votes = crops_and_votes(tracked, split)
-        right = shipped_net().logits(crops).argmax(axis=1) == votes.argmax(axis=1)
+        right = default_net().logits(crops).argmax(axis=1) == votes.argmax(axis=1)
         print(f"The appearance net on FER+ {split}, {len(right)} faces: {percent(right.mean())}")
-    scores = seqfer.evaluate(data / "ferplus", model=seqfer.load_model())
-    print(
-        f"The default model on FER+ test, {scores.samples} faces: {percent(scores.accuracy)}, "
-        f"balanced {percent(scores.balanced_accuracy)}, calibration error {scores.calibration_error:.3f}"
-    )
 
 
-def print_scores(name: str, scores: Evaluation, subjects: set | None = None) -> None:
+def print_scores(name: str, scores: Evaluation) -> None:
     predictions = scores.predictions
-    tuning = predictions["subject"].isin(tuning_subjects(subjects or predictions["subject"]))
+    tuning = predictions["subject"].isin(tuning_subjects(predictions["subject"]))
     low, high = scores.interval
     overall = f"{percent(scores.accuracy)} ({percent(low)} to {percent(high)})"
     members = map(percent, [*scores.members.values(), scores.svm_asked])

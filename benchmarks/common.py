@@ -10,7 +10,7 @@ SAMPLE = Path(__file__).parent.parent / "samples" / "sad-to-happy.mp4"
 
 def data_folder() -> Path:
     if "SEQFER_DATA" not in os.environ:
-        sys.exit("Set SEQFER_DATA to the folder that holds ckplus, ravdess, ferplus and aflw2000.")
+        sys.exit("Set SEQFER_DATA to the folder of data sets that docs/figures.md names.")
     return Path(os.environ["SEQFER_DATA"])
 
 
@@ -32,6 +32,15 @@ def print_row(cells: Sequence[object]) -> None:
 
 def percent(share: float) -> str:
     return f"{100 * share:.1f}"
+
+
+def calibration_error(confidence: Sequence[float], right: Sequence[float]) -> str:
+    """The mean gap between the two, over ten bands of confidence."""
+    import numpy as np
+
+    claimed = np.asarray(confidence, float)
+    gaps = np.bincount((claimed * 10).astype(int).clip(0, 9), claimed - np.asarray(right, float))
+    return f"{np.abs(gaps).sum() / len(claimed):.3f}"
 
 
 def lead(right: Sequence[bool], rival_right: Sequence[bool], people: Sequence[str]) -> str:

@@ -6,33 +6,33 @@ The default model has seen every subject, so its recipe is trained three times, 
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
-from itertools import pairwise
 from pathlib import Path
 
 import cv2
 import numpy as np
 import pandas as pd
-from common import SAMPLE, data_folder, percent, print_header, print_row, tuning_subjects
-from staged import Episode, Staged, is_complete, posed_video, spoken_video
+from changes import at_rate, redrawn
+from common import SAMPLE, calibration_error, data_folder, percent, print_header, print_row, tuning_subjects
+from frame_average import episodes_of, moving_average
+from staged import Episode, Staged, held_smile, is_complete, posed_video, spoken_video
 
 import seqfer
 from seqfer.analysis import Analysis
 from seqfer.features.neutral import NEUTRAL
 from seqfer.learning.datasets.dataset import Dataset
-from seqfer.learning.datasets.layouts import read_dataset
 from seqfer.learning.default.recipe import default_datasets
 from seqfer.learning.registry import recipe_for
-from seqfer.learning.training import shipped_net, train_on
+from seqfer.learning.training import train_on
 from seqfer.support.progress import no_progress
 from seqfer.support.threads import one_thread_each
-from seqfer.video.picture import Frame, Picture
+from seqfer.video.picture import Frame
 from seqfer.video.reader import Video
 
 FOLDS = 3
 
 
 def main() -> None:
-    ckplus, ravdess, ferplus = default_datasets(data_folder())
+    ckplus, ravdess, *photos = default_datasets(data_folder())
     tuning = set().union(*(tuning_subjects(subjects_of(each)) for each in (ckplus, ravdess)))
     records: dict[str, list[dict]] = defaultdict(list)
     steadiness = [same_under_changes(seqfer.load_model(), lambda: iter(Video(SAMPLE)))]
@@ -41,12 +41,17 @@ def main() -> None:
         known = [
             replace(each, samples=[s for s in each.samples if s.subject not in unseen]) for each in (ckplus, ravdess)
         ]
-        model = train_on([*known, ferplus], recipe_for(), shipped_net(), no_progress)
+        model = train_on([*known, *photos], recipe_for(), no_progress)
         posed = []
         for seed, subject in enumerate(sorted(unseen)):
             if sequences := [each for each in ckplus.samples if each.subject == subject and is_complete(each)]:
                 posed.append(posed_video(sequences, seed))
-                records["posed"] += matches(posed[-1], analysed(model, posed[-1].frames()))
+                records["posed"] += matches(posed[-1], analysed(model, posed[-1].frames()).episodes)
+                records["averaged"] += matches(posed[-1], episodes_of(moving_average(posed[-1].frames(), model)))
+                for smile in (each for each in sequences if each.label == "happiness"):
+                    for kind, rests in ("held", False), ("after rest", True):
+                        shown = analysed(model, held_smile(smile, rests)).timeline["expression"].iloc[-1]
+                        records[kind].append({"subject": subject, "shown": shown})
             for rest in [each.files[0] for each in ckplus.samples if each.subject == subject][:1]:
                 records["rest"].append({"subject": subject, **resting_face(model, rest)})
             clips = [each for each in ravdess.samples if each.subject == subject]
@@ -56,7 +61,7 @@ def main() -> None:
             for clip in clips:
                 result = seqfer.analyze(clip.files[0], model=model)
                 records["spoken"].append({"subject": subject, "label": clip.label, **clip_reading(result, clip.label)})
-        steadiness += [same_under_changes(model, video.frames) for video in posed[:2]]
+        steadiness += [same_under_changes(model, video.frames) for video in posed[:1]]
 
     print_header("Test", "All", "Tuning", "Others")
     for name, (kind, figure) in FIGURES.items():
@@ -67,10 +72,6 @@ def main() -> None:
     for change in steadiness[0]:
         staged = np.concatenate([each[change] for each in steadiness[1:]])
         print_row([change, percent(steadiness[0][change].mean()), percent(staged.mean())])
-    print_turned_faces()
-    print(
-        f"\nThe sample's clear frames marked `speaking`: {percent(seqfer.analyze(SAMPLE).timeline['speaking'].mean())}"
-    )
 
 
 def subjects_of(dataset: Dataset) -> list[str]:
@@ -84,17 +85,21 @@ def analysed(model: seqfer.Model, frames: Iterable[Frame]) -> seqfer.Result:
     return analysis.finish()
 
 
-def matches(video: Staged, result: seqfer.Result) -> Iterator[dict]:
+def matches(video: Staged, episodes: pd.DataFrame) -> Iterator[dict]:
     """A row for each true episode, found or not, and one for each false one."""
-    found = [Episode(row.expression, row.start, row.end) for row in result.episodes.itertuples()]
-    common = {"subject": video.subject, "speaking": result.timeline["speaking"].mean()}
+    found = [Episode(row.expression, row.start, row.end) for row in episodes.itertuples()]
+    common = {"subject": video.subject, "minutes": (video.episodes[-1].end + 1) / 60}
     for true in video.episodes:
         match = next(
             (each for each in found if each.expression == true.expression and overlap(each, true) >= 0.5), None
         )
-        yield common | {"hit": bool(match), "start_error": abs(match.start - true.start) if match else np.nan}
+        yield common | {
+            "hit": bool(match),
+            "false": False,
+            "start_error": abs(match.start - true.start) if match else np.nan,
+        }
         found = [each for each in found if each is not match]
-    yield from (common | {"hit": False, "start_error": np.nan} for _ in found)
+    yield from (common | {"hit": False, "false": True, "start_error": np.nan} for _ in found)
 
 
 def overlap(first: Episode, second: Episode) -> float:
@@ -125,7 +130,6 @@ def clip_reading(result: seqfer.Result, label: str) -> dict:
         "found": right.any(),
         "right": right[commonest].iloc[0],
         "confidence": timeline["confidence"][commonest].mean(),
-        "speaking": timeline["speaking"].any(),
     }
 
 
@@ -136,15 +140,18 @@ def resting_face(model: seqfer.Model, photo: Path) -> dict:
     return {"neutral": result.timeline["expression"][0] == NEUTRAL, "droop": droop}
 
 
-def calibration_error(table: pd.DataFrame) -> str:
-    gaps = (table["confidence"] - table["right"]).groupby(table["confidence"] * 10 // 1).sum()
-    return f"{gaps.abs().sum() / len(table):.3f}"
-
-
 FIGURES: dict[str, tuple[str, Callable[[pd.DataFrame], str]]] = {
-    "Staged CK+ episodes, F1": ("posed", lambda t: f"{2 * t.hit.sum() / (len(t) + t.hit.sum()):.2f}"),
-    "Their median start error, s": ("posed", lambda t: f"{t.start_error.median():.2f}"),
-    "Their frames marked `speaking`, %": ("posed", lambda t: percent(t.speaking.mean())),
+    **{
+        f"Staged CK+ episodes, {name}: {figure}": (kind, function)
+        for name, kind in (("the hybrid", "posed"), ("a moving average", "averaged"))
+        for figure, function in {
+            "F1": lambda t: f"{2 * t.hit.sum() / (len(t) + t.hit.sum()):.2f}",
+            "median start error, s": lambda t: f"{t.start_error.median():.2f}",
+            "false a minute": lambda t: f"{t['false'].sum() / t.groupby('subject').minutes.first().sum():.1f}",
+        }.items()
+    },
+    "Smiles held at a third of their width": ("held", lambda t: str(t.shown.value_counts().to_dict())),
+    "The same, after rest": ("after rest", lambda t: str(t.shown.value_counts().to_dict())),
     "CK+ resting faces read as neutral, %": ("rest", lambda t: percent(t.neutral.mean())),
     "The quarter of them with the most downturned mouths": (
         "rest",
@@ -154,8 +161,7 @@ FIGURES: dict[str, tuple[str, Callable[[pd.DataFrame], str]]] = {
     "Neutral speech, false episodes a minute": ("neutral", lambda t: f"{60 * t.episodes.sum() / t.seconds.sum():.1f}"),
     "Smiling speech found, %": ("spoken", lambda t: percent(t.found[t.label == "happiness"].mean())),
     "RAVDESS clips whose commonest expression is right, %": ("spoken", lambda t: percent(t.right.mean())),
-    "The calibration error of that": ("spoken", calibration_error),
-    "RAVDESS clips with `speaking` frames, %": ("spoken", lambda t: percent(t.speaking.mean())),
+    "The calibration error of that": ("spoken", lambda t: calibration_error(t.confidence, t.right)),
 }
 
 
@@ -172,30 +178,6 @@ def same_under_changes(model: seqfer.Model, frames: Callable[[], Iterator[Frame]
         both = pd.merge_asof(original, analysed(model, changed).timeline, on="time", direction="nearest")
         same[name] = (both["expression_x"] == both["expression_y"]).to_numpy()
     return same
-
-
-def at_rate(frames: Iterator[Frame], rate: int) -> Iterator[Frame]:
-    """Drops or repeats frames, as a video converter does."""
-    number = 0
-    for frame, following in pairwise(frames):
-        while number / rate < (frame.time + following.time) / 2:
-            yield Frame(number, number / rate, frame.picture)
-            number += 1
-
-
-def redrawn(frames: Iterator[Frame], change: Callable[[np.ndarray], np.ndarray]) -> Iterator[Frame]:
-    for number, time, picture in frames:
-        yield Frame(number, time, Picture.from_array(change(picture.whole(picture.width, picture.height))))
-
-
-def print_turned_faces() -> None:
-    samples = read_dataset(data_folder() / "ferplus").samples
-    faces = [sample.files[0] for sample in samples if sample.split == "test" and sample.label == NEUTRAL]
-    rows = pd.concat([seqfer.analyze(file).timeline.head(1) for file in faces]).dropna(subset="expression")
-    turned = (rows["yaw"].abs() >= 20) | (rows["pitch"] <= -20)
-    print_header("FER+ neutral test faces", "Faces", "Read as neutral, %")
-    for name, part in (("frontal", rows[~turned]), ("turned or bowed by 20 degrees or more", rows[turned])):
-        print_row([name, len(part), percent((part["expression"] == NEUTRAL).mean())])
 
 
 if __name__ == "__main__":

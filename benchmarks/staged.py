@@ -64,6 +64,16 @@ def posed_video(samples: Sequence[Sample], seed: int) -> Staged:
     return Staged(str(samples[0].subject), frames, episodes)
 
 
+def held_smile(sample: Sample, after_rest: bool) -> Iterator[Frame]:
+    """The frame at which the mouth has gained a third of the smile's width, held for three seconds."""
+    widths = np.ptp(true_landmarks(sample)[:, [48, 54], 0], axis=1)
+    third = int(np.abs((widths - widths[0]) / (widths[-1] - widths[0]) - 1 / 3).argmin())
+    before = [sample.files[0]] * _REST_FRAMES + list(sample.files[:third]) if after_rest else []
+    files = before + [sample.files[third]] * round(3 * FRAMES_PER_SECOND)
+    pictures = {file: Picture.from_array(cv2.imread(str(file), cv2.IMREAD_GRAYSCALE)) for file in set(files)}
+    return (Frame(number, number / FRAMES_PER_SECOND, pictures[file]) for number, file in enumerate(files))
+
+
 def spoken_video(samples: Sequence[Sample]) -> Staged:
     """One actor's RAVDESS clips, end to end."""
 

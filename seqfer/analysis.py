@@ -12,7 +12,7 @@ from importlib.metadata import version
 from itertools import chain
 from numbers import Real
 from pathlib import Path
-from typing import SupportsFloat
+from typing import Any, SupportsFloat
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -30,7 +30,7 @@ from seqfer.reading.recorder import Record, Recorder
 from seqfer.report.album import with_album
 from seqfer.result import Result
 from seqfer.results.data import Landmarks
-from seqfer.results.tables import tables
+from seqfer.results.tables import Columns, tables
 from seqfer.support.errors import SeqferError, require_choice
 from seqfer.support.paths import AnyPath
 from seqfer.support.progress import Progress, no_progress
@@ -39,9 +39,9 @@ from seqfer.video.damage import Damage
 from seqfer.video.picture import Frame, Picture
 from seqfer.video.stills import open_footage
 
-_BATCHES_AHEAD = 6
-# Handed over one by one, small frames keep the threads waiting for each other. Large ones would fill the memory.
-_FRAMES_IN_BATCH, _PIXELS_IN_BATCH = 8, 4_000_000
+_BATCHES_AHEAD = 6  # enough to ride out a search of the whole picture
+_FRAMES_IN_BATCH = 8  # handed over one by one, small frames keep the threads waiting for each other
+_PIXELS_IN_BATCH = 4_000_000  # more would fill the memory with large frames
 
 
 def analyze(
@@ -157,6 +157,13 @@ class Analysis:
 
     def finish(self, damaged: Sequence[tuple[float, float]] = ()) -> Result:
         """The result for all the frames. Call it once. No episode runs across time lost in a `damaged` stretch."""
+        faces, run, landmarks = self.read(damaged)
+        return Result(*tables(np.array(self._times), faces, self._reader.types), run, landmarks)
+
+    def read(
+        self, damaged: Sequence[tuple[float, float]] = ()
+    ) -> tuple[list[Columns], dict[str, Any], dict[int, Landmarks]]:
+        """In place of `finish`: each face's columns before they are laid out as tables, the run, and the landmarks."""
         if not self._times or self._finished:
             raise SeqferError("this analysis is already finished" if self._times else "no frame was added")
         self._finished, damaged = True, damaged or self._damage.seconds()
@@ -193,7 +200,7 @@ class Analysis:
             "options": self._options,
             "faces": notes,
         }
-        return Result(*tables(np.array(self._times), faces, reader.types), run, landmarks)
+        return faces, run, landmarks
 
     def _owner_of_neutral_file(self, records: dict[int, Record], qualities: dict[int, Quality]) -> int | None:
         if self._reader.calibrated is None:

@@ -17,7 +17,7 @@ from seqfer.support.threads import one_thread_each
 from seqfer.video.reader import Video
 
 _MOMENTS = 24
-_LEAST_NEUTRAL_CHANCE = 0.2  # most resting faces pass this, and few frames of an expression do
+_LEAST_NEUTRAL_PROBABILITY = 0.2  # most resting faces pass this, and few frames of an expression do
 
 
 def calibrate(
@@ -39,13 +39,13 @@ def calibrate(
             progress(video.path.name, frame.time, duration)
             for _, piece in tracker.feed(frame) if frame.time >= stretch.start else ():
                 if len(piece.key_times) and track_status(piece, (frame.picture.width, frame.picture.height))[-1] == OK:
-                    described = model.extractor(piece).at(piece.key_times)
-                    merit = model.neutral.probabilities(described).item() if span is None else 1 + rng.random()
+                    features = model.extractor(piece).at(piece.key_times)
+                    merit = model.neutral.probabilities(features).item() if span is None else 1 + rng.random()
                     best.append((merit, piece.points[-1], piece.crops[-1]))
                     best = sorted(best, key=lambda moment: -moment[0])[:_MOMENTS]
     if not best:
         raise SeqferError(f"no face is clearly seen in {video.path}" + (f" within {stretch}" if span else ""))
-    if best[0][0] < _LEAST_NEUTRAL_CHANCE:
+    if best[0][0] < _LEAST_NEUTRAL_PROBABILITY:
         raise SeqferError(f"no frame of {video.path} looks neutral: if some are, name them with --span START:END")
     _, points, crops = zip(*(moment for moment in best if moment[0] >= best[0][0] / 2), strict=True)
     face = NeutralFace(np.array(points), np.array(crops))

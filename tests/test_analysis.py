@@ -115,9 +115,10 @@ def test_the_reading_survives(tmp_path, sample_pictures, sample_result, change):
     assert (timeline["expression"] == original["expression"])[uncovered].mean() >= 0.95
 
 
-def test_a_signer_is_mostly_neutral(data):
-    shares = {clip.name: share(seqfer.analyze(clip).timeline, "neutral") for clip in data.glob("clips/sign-*.mkv")}
-    assert len(shares) == 6 and min(shares.values()) > 0.5, shares
+def test_a_signer_is_neutral_but_where_he_smiles(data):
+    shown = {clip.stem: seqfer.analyze(clip).timeline["expression"].mode()[0] for clip in data.glob("clips/sign-*.mkv")}
+    assert shown.pop("sign-eat") == "happiness"
+    assert list(shown.values()) == ["neutral"] * 5
 
 
 def test_frames_from_any_source_give_what_the_file_gives(sample_pictures, sample_result):

@@ -16,7 +16,8 @@ PICTURE, EVENED, MESH, PARTS = "picture", "evened", "mesh", "parts"
 MOTION = (SHAPE, MESH)
 """The channels that come from landmarks alone."""
 
-_CELL, _DIRECTIONS = 8, 12
+_CELL = 8  # pixels: about half an eye
+_DIRECTIONS = 12  # round the full circle, so that a ridge differs from a furrow
 _PIXELS = np.arange(CROP_SIZE, dtype=np.float32)
 # (cells, pixels): each row or column of pixels counts towards its two nearest cells.
 _CELL_SHARES = np.maximum(0, 1 - np.abs(_PIXELS - (_PIXELS[::_CELL, None] + (_CELL - 1) / 2)) / _CELL)

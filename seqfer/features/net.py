@@ -38,7 +38,7 @@ class AppearanceNet:
 
     def same_as(self, other: "AppearanceNet | None") -> bool:
         """Whether the two give the same maps, so that one run serves both."""
-        return (
+        return other is self or (
             other is not None
             and len(self.layers) == len(other.layers)
             and all(

@@ -15,33 +15,33 @@ _CHOOSINESS = 5  # the power of a frame's probability of being neutral that pick
 _CAUTION = 3  # the power that says how far to believe them
 _LONGEST_SECONDS = 60.0  # beyond this, a face that lasts is no more likely to be the resting one
 _CONTRAST_SECONDS = 50.0  # a face that the person clearly leaves is as credible as one that lasts this long
-_CONTRAST_POWER = 8  # speech alone gives half the contrast of an expression, and should count for little
+_CONTRAST_POWER = 8  # speech alone gives a good part of an expression's contrast, and should count for little
 
 
 @dataclass(frozen=True)
 class NeutralEstimator:
     population: np.ndarray
-    """(width,) the description of the training population's neutral face."""
+    """(width,) the features of the training population's neutral face."""
     classifier: Linear | None
-    """From a description to each class's logit, neutral's first. None in a model that knows no neutral."""
-    population_evidence: float = 60.0
+    """From features to each class's logit, neutral's first. None in a model that knows no neutral."""
+    population_evidence: float = 0.05
     """The evidence at which the person's own frames and the population's face count the same."""
-    length_power: float = 2.0
+    length_power: float = 3.0
     """How steeply the evidence grows with the footage's length. Alone, a mild expression passes for a resting face."""
 
-    def probabilities(self, described: np.ndarray) -> np.ndarray:
-        """(n,) how likely each frame is to be neutral, judged without knowing the person."""
+    def probabilities(self, features: np.ndarray) -> np.ndarray:
+        """(n,) how likely each frame is to be neutral, without knowing the person."""
         if self.classifier is None:
-            return np.zeros(len(described))
-        logits = self.classifier(described)
+            return np.zeros(len(features))
+        logits = self.classifier(features)
         return np.exp(logits[:, 0] - np.logaddexp.reduce(logits, axis=1))
 
-    def shares(self, described: np.ndarray, seconds: np.ndarray) -> np.ndarray:
+    def shares(self, features: np.ndarray, seconds: np.ndarray) -> np.ndarray:
         """(n,) each frame's share in the neutral face. What they leave short of 1 is the population's.
 
-        `described` is (n, width), and `seconds` (n,) is how much time each frame stands for.
+        `features` is (n, width), and `seconds` (n,) is how much time each frame stands for.
         """
-        probabilities = self.probabilities(described).astype(float)
+        probabilities = self.probabilities(features).astype(float)
         order = np.argsort(-probabilities)
         ranked, elapsed = probabilities[order], np.cumsum(seconds[order])
 

@@ -26,6 +26,7 @@ EPISODE_TYPES = {
     **dict.fromkeys(VOTE_COLUMNS, "object"),
     "speaking": "float64",
 }
+_SUREST = 0.99  # the labels that a model learns from are no surer
 _DOUBT = 0.7  # in a doubtful frame, the probabilities and the confidence go this share of the way to a guess
 _INTENSITY_SLOPE = np.arctanh(0.5)  # a typical apex is at 0.5, so that the strongest ones still differ
 
@@ -104,10 +105,8 @@ def face_columns(
     for rows in runs(segment):
         each = segments[segment[rows.start]]
         # A verdict that is less likely than a guess would not be the verdict.
-        confidence[rows] = max(each.confidence, 1 / len(classes))
-        probabilities[rows] = frame_probabilities(
-            scores[rows], each.label, each.confidence, reading.weights[nearest[rows]]
-        )
+        sure = confidence[rows] = min(max(each.confidence, 1 / len(classes)), _SUREST)
+        probabilities[rows] = frame_probabilities(scores[rows], each.label, sure, reading.weights[nearest[rows]])
     for values in (probabilities, confidence):
         values[doubtful] += (1 / len(classes) - values[doubtful]) * _DOUBT
     return {

@@ -1,1 +1,1 @@
-"""Observations in, judged episodes out."""
+"""Observations in, named episodes out."""

@@ -1,4 +1,6 @@
+import re
 import sys
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -54,3 +56,11 @@ def test_one_new_file_reaches_analyze_and_live_with_its_baseline(add_measure, sm
     assert timeline["glow"].between(50, 255).all()
     np.testing.assert_allclose(live["glow"], timeline["glow"])
     assert timeline["glow_change"].mean() == pytest.approx(0, abs=0.01)
+
+
+def test_the_measure_in_the_docs_reaches_the_timeline_and_the_report(add_measure, smiling_clip, tmp_path):
+    page = (Path(__file__).parents[2] / "docs/architecture.md").read_text(encoding="utf-8")
+    add_measure(re.search(r"```text\n(import.*?)```", page, re.DOTALL)[1])
+    result = seqfer.analyze(smiling_clip, keep_landmarks=True)
+    assert result.timeline["widening"].between(0.05, 0.4).all()
+    assert "Mouth widening" in result.write("report", tmp_path / "a.html").read_text(encoding="utf-8")

@@ -13,7 +13,9 @@ from seqfer.face.geometry import CROP_SIZE
 
 RATIO_POINTS = np.array([5, 9, 13, 18, 22, 23, 27, 28, 32, 34, 36, 37, 40, 43, 46, 49, 52, 55, 58, 61, 63, 65, 67]) - 1
 _SHORTEST_DISTANCE = 0.03  # eye distances, added to each: closed lips would otherwise divide by zero
-GABOR_FILTERS, _WAVELENGTHS, _ORIENTATIONS = 24, (3.0, 4.5, 6.75, 10.0), 6
+_WAVELENGTHS = (3.0, 4.5, 6.75, 10.0)  # pixels: from a wrinkle to an eye
+_ORIENTATIONS = 6
+GABOR_FILTERS = len(_WAVELENGTHS) * _ORIENTATIONS
 CURVELET_BANDS = 19
 _CELLS = 8  # along each side of the face
 

@@ -13,7 +13,8 @@ from seqfer.support.errors import missing_extra
 
 _BATCH = 32
 _LEARNING_RATE = 8e-4
-_FEWEST_STEPS, _MOST_EPOCHS = 60, 25
+_FEWEST_STEPS = 60  # the learning rate's cycle needs this many, however small the set
+_MOST_EPOCHS = 25  # a small set is learned by heart after these
 _STEPS_BY_ROOT = 24
 
 

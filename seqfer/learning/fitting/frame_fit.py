@@ -24,7 +24,8 @@ from seqfer.sequence.prior import ClassPrior
 from seqfer.sequence.verdict import MeanScoreClassifier
 from seqfer.support.progress import Progress
 
-_ROWS_WANTED, _MOST_ROWS_OF_AN_EXAMPLE = 3000, 16
+_ROWS_WANTED = 3000  # a small set makes up this many with more frames of each clip
+_MOST_ROWS_OF_AN_EXAMPLE = 16  # more frames of one clip are near copies
 _BALANCE = 0.4  # 0 weighs every example alike, 1 every class
 _PARTS_SHARE = 0.3  # of the spread of the classifier's other inputs
 _MOST_ROWS_TO_CALIBRATE = 4000
@@ -107,7 +108,7 @@ def _sharpness(
 
 
 def _decoding(scorer: FrameScorer, classes: list[str], recipe: Recipe) -> Model:
-    """The HMMs observe the probabilities themselves, so a class's log-likelihood grows in step with its chance."""
+    """The HMMs observe the probabilities themselves, so a class's log-likelihood grows in step with its own."""
     unit, none = np.eye(len(classes), dtype=np.float32), np.zeros(len(classes), np.float32)
     has_neutral = classes[0] == NEUTRAL
     neutral = NeutralEstimator(unit[0], Linear(_NEUTRAL_LOGIT * unit, none) if has_neutral else None)

@@ -16,13 +16,10 @@ Fitter = Callable[[np.ndarray, np.ndarray, np.ndarray, int, float], Linear]
 def cross_fit(
     fit: Fitter, penalty: float, rows: np.ndarray, labels: np.ndarray, weights: np.ndarray, folds: np.ndarray
 ) -> tuple[Linear, list[Linear]]:
-    """The map fitted to all rows, and for each fold one fitted without it, where the data is enough for that.
-
-    `penalty` is for each column of `rows`, so that one value suits every choice of channels.
-    """
+    """The map fitted to all rows, and for each fold one fitted without it, where the data is enough for that."""
 
     def fitted(kept: np.ndarray | slice) -> Linear:
-        return fit(rows[kept], labels[kept], weights[kept], labels.max() + 1, penalty * rows.shape[1])
+        return fit(rows[kept], labels[kept], weights[kept], labels.max() + 1, penalty)
 
     whole = fitted(slice(None))
     held_out = [folds == fold for fold in range(INNER_FOLDS)]

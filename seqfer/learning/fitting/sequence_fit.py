@@ -33,7 +33,7 @@ from seqfer.learning.fitting.sequences import (
     sequences_of,
     with_exemplars,
 )
-from seqfer.learning.fitting.unfamiliar import for_unfamiliar_footage
+from seqfer.learning.fitting.unfamiliar import POPULATION_EVIDENCE, for_unfamiliar_footage
 from seqfer.learning.method import Recipe, SequenceMethod
 from seqfer.model.model import Model
 from seqfer.sequence.episodes import Decoder
@@ -45,13 +45,14 @@ from seqfer.sequence.verdict import HYBRID, EnsembleClassifier, SegmentFeatures
 
 _PART_WEIGHT = 0.3  # of a state, beside channels that each have a total variance of 1
 _MOST_CLIPS_FOR_AXES = 1500  # more change the main axes no further
-# For each column. Weaker penalties gain within one data set, and lose on a set that is left out.
-_NEUTRAL_PENALTY = 1e-5
-_HMM_PENALTY = 3e-6
-_KNN_PENALTY = 5e-5
+# Weaker penalties gain within one data set, and lose on a set that is left out.
+_NEUTRAL_PENALTY = 1.5e-3
+_HMM_PENALTY = 1.8e-3
+_KNN_PENALTY = 5e-5  # for each column of a summary
 _NEIGHBOURS = 100  # enough for their shares to serve as probabilities
 _ENOUGH_TO_CALIBRATE = 2000  # verdicts, for three parameters; each further fold costs an SVM
-_KNN_SCORES = 0.5  # the weight of the KNN's own class scores, beside the HMMs' observations
+# For other footage, the KNN leans this much on what the HMMs observe, so that it seldom undoes their reading.
+_KNN_OBSERVED = 2.0
 _MILD = 0.5  # of the way to the apex: a face that is less far is still rising
 
 
@@ -59,6 +60,7 @@ def fit_sequence_model(clips: Sequence[Clip], classes: list[str], recipe: Recipe
     method, start = recipe.method, recipe.start_from
     assert isinstance(method, SequenceMethod)
     examples = examples_in(clips, classes, recipe.soft)
+    several = start is not None or len({clip.dataset for clip in clips}) > 1  # and so meant for other footage
     extractor = start.extractor if start else _fit_extractor(clips, method, recipe.net)
     features = [extractor.reduce(clip.measured).at(clip.times) for clip in clips]
 
@@ -68,7 +70,9 @@ def fit_sequence_model(clips: Sequence[Clip], classes: list[str], recipe: Recipe
             return own
         return with_exemplars(own, start.exemplars, np.array([classes.index(name) for name in start.classes]))
 
-    estimator, baselines = _fit_neutral(clips, features, sequences_with([each[0] for each in features]), classes)
+    estimator, baselines = _fit_neutral(
+        clips, features, sequences_with([each[0] for each in features]), classes, several
+    )
     sequences = sequences_with(baselines)
     rows, row_baselines, labels, weights, folds = rows_of(sequences)
     projection, by_fold, held_out = fit_projection(
@@ -86,13 +90,11 @@ def fit_sequence_model(clips: Sequence[Clip], classes: list[str], recipe: Recipe
     hmm = fit_hmm(fit_emissions(held_out, labels, weights), classes[0] == NEUTRAL, onsets)
     segments = [_segment(each, by_fold[each.fold]) for each in sequences]
     width = len(estimator.population)
-    # Spread and course tell how a data set was recorded as much as what it shows, and do not carry to other
-    # footage. A model of several data sets is meant for other footage, so it learns from the means alone.
-    several = start is not None or len({clip.dataset for clip in clips}) > 1
+    # Spread and course tell how a data set was recorded as much as what it shows, and do not carry to other footage.
     for segment in segments:
         segment.summary[2 * width :] *= not several
         segment.summary[:width] *= not method.displacements_only
-    classifier = _fit_classifier(method.decider, hmm, projection, by_fold, segments, *columns_of(sequences))
+    classifier = _fit_classifier(method.decider, hmm, projection, by_fold, segments, sequences, several)
     decoder = Decoder(projection, classifier, ClassPrior.even(len(classes)))
     if several:
         decoder = for_unfamiliar_footage(decoder, classes)
@@ -117,7 +119,7 @@ def neutral_faces(
 
 def _fit_extractor(clips: Sequence[Clip], method: SequenceMethod, net: AppearanceNet) -> FeatureExtractor:
     chosen = [clips[index] for index in evenly(len(clips), _MOST_CLIPS_FOR_AXES)]
-    reductions = {}
+    reductions, variances = {}, {}
     for channel in clips[0].measured:
         values = [clip.measured[channel].values for clip in chosen]
         rows = np.vstack([each[evenly(len(each), 3)] for each in values])
@@ -125,13 +127,20 @@ def _fit_extractor(clips: Sequence[Clip], method: SequenceMethod, net: Appearanc
             unit = np.eye(rows.shape[1], dtype=np.float32)
             reductions[channel] = Linear(_PART_WEIGHT * unit, 0 * unit[0])
         else:
-            steps, _ = fit_steps([estimator for _, estimator in method.channels[channel].steps], rows)
-            reductions[channel] = reduce(then, cast(list[Linear], steps))
+            steps, reduced = fit_steps([estimator for _, estimator in method.channels[channel].steps], rows)
+            reductions[channel], variances[channel] = reduce(then, cast(list[Linear], steps)), reduced.var(axis=0).sum()
+    if len(variances) == 1:  # a channel's spread weighs it against the others, and the penalties expect 1
+        ((channel, variance),) = variances.items()
+        reductions[channel] = side_by_side((float(variance + 1e-9) ** -0.5, reductions[channel]))
     return FeatureExtractor(reductions, net if EMBEDDING in reductions else None)
 
 
 def _fit_neutral(
-    clips: Sequence[Clip], features: list[np.ndarray], sequences: list[LabelledSequence], classes: list[str]
+    clips: Sequence[Clip],
+    features: list[np.ndarray],
+    sequences: list[LabelledSequence],
+    classes: list[str],
+    several: bool,
 ) -> tuple[NeutralEstimator, list[np.ndarray]]:
     """The estimator, and the baseline that each clip is learned with."""
     rows, _, labels, weights, folds = rows_of(sequences)
@@ -140,13 +149,16 @@ def _fit_neutral(
         return estimator, [estimator.population] * len(clips)
     population = np.average(rows[labels == 0], 0, weights[labels == 0]).astype(np.float32)
     whole, by_fold = cross_fit(class_logits, _NEUTRAL_PENALTY, rows, labels, weights, folds)
-    estimators = [NeutralEstimator(population, by_fold[fold]) for fold in inner_folds(clips)]
+    estimator = NeutralEstimator(population, whole)
+    if several:
+        estimator = replace(estimator, population_evidence=POPULATION_EVIDENCE)
+    estimators = [replace(estimator, classifier=by_fold[fold]) for fold in inner_folds(clips)]
     alone, pooled = (neutral_faces(clips, features, estimators, baseline) for baseline in ("clip", "subject"))
     # A short video gives a rough neutral face and a long one a good one. Of a clip and its mirror image,
     # which follow each other, one teaches each case.
     heads = np.random.default_rng(0).random(len(clips)) < 0.5
     baselines = [(pooled if clip.mirrored == heads[index // 2] else alone)[index] for index, clip in enumerate(clips)]
-    return NeutralEstimator(population, whole), baselines
+    return estimator, baselines
 
 
 def _segment(sequence: LabelledSequence, projection: Linear) -> SegmentFeatures:
@@ -164,19 +176,21 @@ def _fit_classifier(
     projection: Linear,
     by_fold: list[Linear],
     segments: list[SegmentFeatures],
-    labels: np.ndarray,
-    weights: np.ndarray,
-    folds: np.ndarray,
+    sequences: Sequence[LabelledSequence],
+    several: bool,
 ) -> EnsembleClassifier:
+    labels, weights, folds = columns_of(sequences)
     summaries = np.array([segment.summary for segment in segments])
-    # The KNN starts from what the HMMs observe, so that it refines their reading and seldom undoes it.
+    observed_weight = _KNN_OBSERVED if several else 0
     observed = np.array([segment.observed.mean(axis=0) for segment in segments])
-    scorer, scorers, scores = fit_projection(class_scores, _KNN_PENALTY, summaries, labels, weights, folds)
-    exemplars = np.hstack([observed, _KNN_SCORES * scores], dtype=np.float32)
+    scorer, scorers, scores = fit_projection(
+        class_scores, _KNN_PENALTY * summaries.shape[1], summaries, labels, weights, folds
+    )
+    exemplars = np.hstack([observed_weight * observed, scores], dtype=np.float32)
 
     def classifier_from(kept: np.ndarray, observer: Linear, scorer: Linear) -> EnsembleClassifier:
         neighbours, svm = min(_NEIGHBOURS, int(np.bincount(labels[kept]).min())), None
-        to_exemplars = side_by_side((1, observer), (_KNN_SCORES, scorer))
+        to_exemplars = side_by_side((observed_weight, observer), (1, scorer))
         knn = NearestNeighbours(
             to_exemplars, exemplars[kept], labels[kept], weights[kept].astype(np.float32), neighbours
         )
@@ -184,10 +198,10 @@ def _fit_classifier(
             svm = fit_svm(summaries[kept], labels[kept], weights[kept])
         return EnsembleClassifier(decider, hmm, knn, svm, USUAL_CALIBRATION)
 
-    support, right, judged = np.zeros((len(labels), 2)), np.zeros(len(labels), bool), np.zeros(len(labels), bool)
+    support, right, voted = np.zeros((len(labels), 2)), np.zeros(len(labels), bool), np.zeros(len(labels), bool)
     for fold, unseen in enumerate(zip(by_fold, scorers, strict=True)):
-        if judged.sum() < _ENOUGH_TO_CALIBRATE and leaves_every_class(labels, held := folds == fold):
+        if voted.sum() < _ENOUGH_TO_CALIBRATE and leaves_every_class(labels, held := folds == fold):
             votes = classifier_from(~held, *unseen)(list(compress(segments, held)), np.zeros(labels.max() + 1))
-            support[held], right[held], judged[held] = votes.support, votes.verdict == labels[held], True
-    calibration = fit_calibration(support[judged], right[judged], weights[judged])
+            support[held], right[held], voted[held] = votes.support, votes.verdict == labels[held], True
+    calibration = fit_calibration(support[voted], right[voted], weights[voted])
     return replace(classifier_from(np.ones(len(labels), bool), projection, scorer), calibration=calibration)

@@ -10,7 +10,7 @@ from seqfer.learning.fitting.examples import Examples, priority_sample
 from seqfer.model.parts import Exemplars
 
 _MILD_SHARES = (0.4, 0.65)  # of the way from rest to the apex: most footage is milder than a posed apex
-_MOST_ROWS = 4  # each is the mean of a part of its sequence, as a segment is judged by many frames together
+_MOST_ROWS = 4  # each is the mean of a part of its sequence, as a segment is named by many frames together
 _MOST_EXEMPLARS = 3000  # about 2 MB, and within a point of learning from all
 # New examples of a class count this many times as much as the kept ones, and half of that with so many examples.
 _NEW_WEIGHT = 1.0

@@ -9,6 +9,7 @@ from dataclasses import replace
 import numpy as np
 
 from seqfer.features.neutral import NEUTRAL
+from seqfer.learning.fitting.linear_maps import side_by_side
 from seqfer.sequence.episodes import Decoder
 from seqfer.sequence.prior import ClassPrior
 from seqfer.sequence.verdict import EnsembleClassifier
@@ -25,7 +26,7 @@ _WEB_NEUTRAL_WEIGHT = 6.0  # resting faces vary widely on the web, and hardly at
 #                  a still   a clip       a recording
 _SECONDS =        [0,        1,     5,    12]
 _LOG_ODDS = {
-    NEUTRAL:      [-0.1,     -1,    -1,   0.7],
+    NEUTRAL:      [0,        -1.3,  -1.3, 0.7],
     "happiness":  [-0.5,     0,     0,    0],
     "contempt":   [-3,       -3,    -3,   -1],
 }
@@ -36,9 +37,11 @@ _SPEECH_LOG_ODDS = {
 }
 _OTHERS_IN_SPEECH = [0,      0,     0,    -5]
 # fmt: on
-# Verdicts on a data set that was left out are right less often than those on held-out people, at the same support.
-_CONFIDENCE_SHIFT = -0.7
-_SPEECH_DOUBT = 1.3  # and less often still in speech
+POPULATION_EVIDENCE = 1000.0
+"""In unfamiliar footage a mild expression looks neutral, so only a long or a changing face gives its own baseline."""
+# On a data set that was left out, the support for a verdict says less than it does for held-out people.
+_CONFIDENCE_SLOPE = 0.55
+_SPEECH_DOUBT = 1.1  # in speech they are right less often still
 
 
 def set_weight(dataset: str, label: str) -> float:
@@ -49,7 +52,7 @@ def set_weight(dataset: str, label: str) -> float:
 def for_unfamiliar_footage(decoder: Decoder, classes: Sequence[str]) -> Decoder:
     classifier = decoder.classifier
     assert isinstance(classifier, EnsembleClassifier)
-    calibration = replace(classifier.calibration, bias=classifier.calibration.bias + _CONFIDENCE_SHIFT)
+    calibration = side_by_side((_CONFIDENCE_SLOPE, classifier.calibration))
     decoder = replace(decoder, classifier=replace(classifier, calibration=calibration), speech_doubt=_SPEECH_DOUBT)
     if NEUTRAL not in classes:
         return decoder
