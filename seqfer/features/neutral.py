@@ -51,8 +51,8 @@ class NeutralEstimator:
 
         if not (evidence := ranked**_CAUTION @ first(_BEST_SECONDS)):
             return np.zeros(len(probabilities))
-        total = elapsed[-1]
-        contrast = 1 - (ranked @ (seconds[order] - first(2 * total / 3))) / (ranked @ first(total / 3))
+        total, best = elapsed[-1], min(elapsed[-1] / 3, _BEST_SECONDS)
+        contrast = 1 - (ranked @ (seconds[order] - first(2 * total / 3)) / (total / 3)) / (ranked @ first(best) / best)
         length = np.hypot(min(total, _LONGEST_SECONDS), _CONTRAST_SECONDS * max(contrast, 0) ** _CONTRAST_POWER)
         evidence *= length**self.length_power
         near_best = probabilities >= np.average(ranked, weights=first(_BEST_SECONDS)) / 2

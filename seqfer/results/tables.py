@@ -104,9 +104,10 @@ def face_columns(
     probabilities, confidence = np.empty_like(scores), np.empty(len(scores))
     for rows in runs(segment):
         each = segments[segment[rows.start]]
-        # A verdict that is less likely than a guess would not be the verdict.
-        sure = confidence[rows] = min(max(each.confidence, 1 / len(classes)), _SUREST)
-        probabilities[rows] = frame_probabilities(scores[rows], each.label, sure, reading.weights[nearest[rows]])
+        weights, sure = reading.weights[nearest[rows]], min(each.confidence, _SUREST)
+        probabilities[rows] = frame_probabilities(scores[rows], each.label, sure, weights)
+        # A verdict cannot be less likely than its rivals, so the least confidence is what that gives it.
+        confidence[rows] = min(max(sure, np.average(probabilities[rows, each.label], weights=weights)), _SUREST)
     for values in (probabilities, confidence):
         values[doubtful] += (1 / len(classes) - values[doubtful]) * _DOUBT
     return {

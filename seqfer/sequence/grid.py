@@ -30,7 +30,7 @@ def grid_for(frames: np.ndarray, times: np.ndarray, damaged: Sequence[tuple[floa
     steps, nearest, taken = [], [], 0
     for tracklet in np.split(times, tracklet_starts(frames, times, damaged)):
         clock = np.cumsum(np.minimum(np.diff(tracklet, prepend=tracklet[0]), _LONGEST_FRAME_SECONDS))
-        ticks = np.linspace(0, clock[-1], round(clock[-1] / STEP_SECONDS) + 1)
+        ticks = np.linspace(0, clock[-1], max(round(clock[-1] / STEP_SECONDS) + 1, min(len(clock), 2)))
         steps.append(np.interp(ticks, clock, tracklet))
         nearest.append(taken + np.rint(np.interp(clock, ticks, np.arange(len(ticks)))).astype(int))
         taken += len(ticks)

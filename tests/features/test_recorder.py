@@ -13,9 +13,10 @@ def test_repeated_keyframes_are_measured_once_for_the_model_and_the_measures(sam
     track = track_one_face(Frame(n, n / 24, Picture.from_array(picture)) for n, picture in enumerate(pictures))
     extractor = seqfer.load_model().video_extractor
     wanted, counts, maps = extractor(track).at(track.times), [], AppearanceNet.maps
-    monkeypatch.setattr(AppearanceNet, "maps", lambda net, faces: counts.append(len(faces)) or maps(net, faces))
+    monkeypatch.setattr(AppearanceNet, "maps", lambda net, faces: counts.append((net, len(faces))) or maps(net, faces))
     assert np.allclose(
         FaceReader(None, None).record([Piece(track, {})]).features.at(track.times), wanted, rtol=0.01, atol=0.01
     )
+    counts = [count for net, count in counts if net is extractor.net]
     assert counts == [len(np.unique(track.crops, axis=0))]
     assert counts[0] < len(track.key_times)

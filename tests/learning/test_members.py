@@ -23,7 +23,10 @@ def test_the_svm_run_from_arrays_agrees_with_scikit_learn(classes):
     ours = fit_svm(rows, labels, np.ones(len(labels)))
     cost = np.abs(ours.margins.weights).max()  # the classes overlap, so some vector is at the bound
     theirs = SVC(C=float(cost), gamma=ours.kernel.gamma, break_ties=True).fit(ours.projection(rows), labels)
-    assert (ours.predict(unseen, np.zeros((1, classes))) == theirs.predict(ours.projection(unseen))).mean() >= 0.97
+    same = ours.predict(unseen, np.zeros((1, classes))) == theirs.predict(ours.projection(unseen))
+    # scikit-learn counts wins, so the two may differ where a class is beaten by a hair.
+    plain = np.abs(ours.margins(ours.kernel(ours.projection(unseen)))).min(axis=1) > 0.1
+    assert plain.sum() > 20 and same[plain].all() and same.mean() >= 0.95
 
 
 def test_the_svm_keeps_to_the_allowed_classes():

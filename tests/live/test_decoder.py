@@ -151,13 +151,13 @@ def test_a_named_neutral_face_is_used_as_analyze_uses_it(sample_pictures, tmp_pa
     clip = write_video(tmp_path / "smile.mp4", sample_pictures[HAPPY : HAPPY + 18])
     seqfer.calibrate(clip, span="0:1", output=tmp_path / "smile.neutral")
 
-    def last_probabilities(timeline):
-        return timeline.filter(regex="^p_|intensity").to_numpy()[-1]
+    def last_reading(timeline):
+        return timeline.filter(regex="^au|smile").to_numpy()[-1]
 
-    unnamed = last_probabilities(decoded(Video(clip)))
+    unnamed = last_reading(decoded(Video(clip)))
     for neutral in (tmp_path / "smile.neutral", "0:0.5"):
-        named = last_probabilities(decoded(Video(clip), LiveDecoder(neutral=neutral)))
-        assert np.allclose(named, last_probabilities(seqfer.analyze(clip, neutral=neutral).timeline), atol=0.02)
+        named = last_reading(decoded(Video(clip), LiveDecoder(neutral=neutral)))
+        assert np.allclose(named, last_reading(seqfer.analyze(clip, neutral=neutral).timeline), atol=0.02)
         assert not np.allclose(named, unnamed, atol=0.02)
 
 

@@ -48,6 +48,10 @@ def test_a_long_absence_splits_the_grid_and_a_blink_of_one_does_not():
     assert grid_for(frames, frames / 30).lengths == [31, 16]
 
 
+def test_two_frames_are_two_steps_however_close():
+    assert grid_for(np.arange(2), np.array([0, 0.01])).times.tolist() == [0, 0.01]
+
+
 def test_a_leap_in_the_timestamps_costs_no_memory():
     assert len(grid_for(np.arange(3), np.array([0, 1e9, 2e9])).times) == 31
 
