@@ -21,8 +21,8 @@ _CELLS_COMPARED = 0.9  # the closest ones, so that an open mouth does not decide
 _LEAST_COLOUR = 0.1  # a face with less is grey, and its colour says nothing about whose it is
 _FACE_GREY = 128  # the head is brought to this level, so that dim light does not make its surroundings plain
 _PLAIN_EDGES = 6.0  # grey levels: a cell of the surroundings with weaker edges is plain wall
-_OUTLINE_CELLS = 13  # are not plain round any head on a plain wall, so only further ones speak for a match
-_TELLING_CELLS = 16  # with so many, the surroundings count in full
+_CELLS_FOR_MISMATCH = (0, 16)  # how many must not be plain for the surroundings to count at all, and in full
+_CELLS_FOR_MATCH = (13, 17)  # the same: any head on a plain wall has an outline of 13
 _CLEAR_PRESENCE = 16.0  # Face Mesh gives a covered, blurred or turned face less
 _UNCLEAR_PRESENCE = 4.0  # from here down, its points are too far off to compare the face
 _BURNT_OUT = 250  # a colour channel above this has lost its detail, as in a flash
@@ -45,9 +45,9 @@ class _Cue(NamedTuple):
 
 
 # From pairs of faces of the tuning subjects and of `talk`. benchmarks/tracking.py measures the result.
-_TEXTURE = _Cue(0.324, 14.0, (-6.0, 8.0))
-_COLOURS = _Cue(0.027, 7.0, (-4.0, 6.0))  # limited, as a lamp changes them all
-_SURROUNDINGS = _Cue(0.5, 7.0, (-2.5, 3.0))  # limited, as people move and strangers share a backdrop
+_TEXTURE = _Cue(0.324, 14.0, (-4.0, 8.0))  # limited, as a shadow or a blur makes anyone a stranger
+_COLOURS = _Cue(0.029, 7.0, (-4.0, 6.0))  # limited, as a lamp changes them all
+_SURROUNDINGS = _Cue(0.48, 9.0, (-3.5, 4.0))  # limited, as people move and strangers share a backdrop
 
 
 class Appearance(NamedTuple):
@@ -118,7 +118,7 @@ def match_log_odds(appearance: Appearance, known: Sequence[Appearance]) -> float
         face *= comparability(appearance, known)
     distance, cells = _surroundings_distance(appearance.surroundings, surroundings)
     around = _SURROUNDINGS.log_odds(distance)
-    return float(face + around * _clipped((cells - _OUTLINE_CELLS * (around > 0)) / _TELLING_CELLS))
+    return float(face + around * np.interp(cells, _CELLS_FOR_MATCH if around > 0 else _CELLS_FOR_MISMATCH, (0, 1)))
 
 
 def comparability(appearance: Appearance, known: Sequence[Appearance]) -> float:

@@ -31,6 +31,8 @@ _PLACE = 0.8  # regions' sides between centres: a seated person's sway, and shor
 _CERTAIN = 6.0  # log-odds in place at which nobody else need be compared
 _POSSIBLE = -4.0  # log-odds in place from which a better view is awaited
 _WAIT_SECONDS = 0.3  # for that view: a blink or a blur is over by then
+_LONGEST_WAIT = 0.45  # seconds: between frames further apart, a row is worth more than a second view
+_NEAR_MATCH = -2.3  # log-odds that then do for whoever was there a frame ago, as a face changes much meanwhile
 _AWAY_COST = 2.0  # log-odds at most, for distance and again for absence: it only orders people who look alike
 _EMERGING = 0.65  # regions' sides between centres: a face so near another is still partly behind it
 _FAINT_PRESENCE = 4.0  # below it a face may be a passing shape, so it must be found twice to be someone new
@@ -63,6 +65,9 @@ class _Person:
 
     def is_in_place(self, keyframe: Keyframe) -> bool:
         return centre_distance(keyframe.region, self.region) < _PLACE
+
+    def was_just_at(self, keyframe: Keyframe, step: float) -> bool:
+        return keyframe.frame.time - self.last_seen < 1.5 * step and self.is_in_place(keyframe)
 
     def prior(self, keyframe: Keyframe, others_stayed: bool) -> float:
         if not self.is_in_place(keyframe):
@@ -113,8 +118,13 @@ class People:
         """The log-odds, from appearance alone, that the keyframe shows this person."""
         return match_log_odds(keyframe.appearance, self._people[face].appearances)
 
-    def identify(self, keyframes: Sequence[Keyframe], present: Mapping[int, Region]) -> list[int | None]:
-        """An id for each keyframe in one frame, other than those `present`. None asks for another view soon."""
+    def identify(
+        self, keyframes: Sequence[Keyframe], present: Mapping[int, Region], step: float = 0.0
+    ) -> list[int | None]:
+        """An id for each keyframe in one frame, other than those `present`. None asks for another view soon.
+
+        `step` is the time since the frame before.
+        """
         absent = {face: person for face, person in self._people.items() if face not in present}
         faces: list[int | None] = [None] * len(keyframes)
         match = cache(lambda index, face: self.match(face, keyframes[index]))
@@ -138,13 +148,17 @@ class People:
         assign([pair for pair in open_pairs() if absent[pair[1]].is_in_place(keyframes[pair[0]])], _CERTAIN)
         others_stayed |= any(faces)
         assign(open_pairs(), 0)
+        if step > _LONGEST_WAIT:
+            assign(
+                [pair for pair in open_pairs() if absent[pair[1]].was_just_at(keyframes[pair[0]], step)], _NEAR_MATCH
+            )
         others = [*present.values(), *(each.region for each, face in zip(keyframes, faces, strict=True) if face)]
         for index, keyframe in sorted(enumerate(keyframes), key=lambda pair: pair[1].region.x):
             if faces[index] is not None:
                 continue
             # A list, so that the wait begins for all of them at once.
             awaited = [absent[face].is_worth_waiting_for(keyframe, log_odds(index, face), others) for face in absent]
-            if not any(awaited) and self._is_confirmed(keyframe):
+            if step > _LONGEST_WAIT or (not any(awaited) and self._is_confirmed(keyframe)):
                 faces[index] = self._add(keyframe)
         for face in sorted(absent, key=lambda face: -absent[face].last_seen)[_PEOPLE_KEPT:]:
             del self._people[face]

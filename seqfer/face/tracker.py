@@ -36,9 +36,11 @@ class Tracker:
         self._lost = LostPlaces()
         self._faint = FaintDetections()
         self._people = People()
+        self._time = 0.0
 
     def feed(self, frame: Frame, detections: Detections | None = None) -> list[tuple[int, Track]]:
         """`detections` is what `detect` gave for this frame, if the caller has run that ahead."""
+        step, self._time = frame.time - self._time, frame.time
         in_crowd = len(self._following) >= _CROWD
         pieces = {face: piece for face, each in self._following.items() if (piece := each.advance(frame, in_crowd))}
         ended = {face: follower for face, follower in self._following.items() if follower.ended}
@@ -54,7 +56,7 @@ class Tracker:
                 self._check(face, pieces)
             found = self._find(frame, ended.values(), detections or self.detect(frame))
             present = {face: follower.region for face, follower in self._following.items()}
-            faces = self._people.identify([follower.keyframe for follower in found], present) if found else []
+            faces = self._people.identify([follower.keyframe for follower in found], present, step) if found else []
         begun = []
         for named, follower in zip(faces, found, strict=True):
             if named is None:

@@ -80,6 +80,13 @@ def test_speakers_get_their_own_ids_and_get_them_again(follow, posers, sample_pi
     assert np.abs(tracks[1].points[13] - tracks[1].points[9])[:, :2].mean() < 0.5
 
 
+@pytest.mark.parametrize("sequence", ["S011/001", "S014/001", "S035/001", "S050/002"])
+def test_the_last_of_two_frames_keeps_its_row_and_id_in_surprise(follow, data, sequence):
+    files = sorted((data / "ckplus" / "cohn-kanade-images" / sequence).glob("S*"))
+    (track,) = follow([cv2.imread(str(file)) for file in (files[0], files[-1])], rate=2).values()
+    assert len(track.frames) == 2
+
+
 def test_ids_stay_with_people_who_cross(follow, posers, room):
     behind, in_front = (cv2.resize(own[0][:, 250:510], (116, 160)) for own in posers[:2])
     scenes = [room(640, 240) for _ in range(80)]
