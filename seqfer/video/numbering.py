@@ -12,7 +12,10 @@ from statistics import median_low
 _NUMBER = re.compile(r"([0-9]+(?:[.,][0-9]+(?![.,]?[0-9]))?)")
 _POINT = re.compile("[.,]")
 # Cameras name a photo with four characters of their maker's choice, and a counter of four digits.
-_CAMERA_NAME = re.compile(r"(IMG_|_MG_|DSC\w|_DSC|DJI_|GOPR|CIMG|IMGP|PICT|SAM_|P[0-9A-C]{3})[0-9]{4}")
+# An iPhone adds E to an edited one, and WhatsApp, which strips the EXIF, puts the day before its counter.
+_CAMERA_NAME = re.compile(
+    r"(IMG_E?|_MG_|DSC\w|_DSC|DJI_|GOPR|CIMG|IMGP|PICT|SAM_|P[0-9A-C]{3}|IMG-[0-9]{8}-WA)[0-9]{4}"
+)
 _PHOTO_WORD = re.compile(r"(dsc|img|mvimg|photo|pxl|screenshot|whatsapp|win)(?![a-z])", re.IGNORECASE)
 _EXIF_MAKE, _EXIF_MODEL = 0x010F, 0x0110
 _EVEN_WITHIN = Decimal("0.25")  # of the usual step; times in names are rounded
@@ -28,8 +31,10 @@ def in_order_of_time(images: Sequence[Path]) -> list[Path]:
     ordered = list(images)
     for places in series.values():
         numbers = _changing_number([images[place] for place in places])
-        if numbers and _are_decimals(numbers):
-            by_value = sorted(zip(map(_value, numbers), places, strict=True))
+        if numbers:
+            # Counters are sorted too, since natural order puts `1.jpg` after `1.9.jpg`.
+            reading = _value if _are_decimals(numbers) else _counters
+            by_value = sorted(zip(map(reading, numbers), places, strict=True))
             for place, (_, source) in zip(places, by_value, strict=True):
                 ordered[place] = images[source]
     return ordered
@@ -73,13 +78,17 @@ def _value(number: str) -> Decimal:
     return Decimal(number.replace(",", "."))
 
 
+def _counters(number: str) -> list[int]:
+    return [*map(int, _POINT.split(number))]
+
+
 def _decimal_steps(numbers: Sequence[str]) -> list[Decimal]:
     return [later - earlier for earlier, later in pairwise(sorted(map(_value, numbers)))]
 
 
 def _counted_steps(numbers: Sequence[str]) -> list[Decimal]:
     """Those of the last counter, which may start again whenever the one before it changes."""
-    counters = sorted([*map(int, _POINT.split(number))] for number in numbers)
+    counters = sorted(map(_counters, numbers))
     return [Decimal(later[-1] - earlier[-1]) for earlier, later in pairwise(counters) if later[:-1] == earlier[:-1]]
 
 

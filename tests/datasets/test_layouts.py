@@ -205,6 +205,8 @@ def test_ravdess_clips_sorted_loosely_into_two_classes_stay_classes(tmp_path):
     [
         ([f"IMG_{1007 + 7 * n}.jpg" for n in range(12)], 12),
         ([f"IMG_{1007 + n}.JPG" for n in range(12)], 12),
+        ([f"IMG_E{1007 + n}.JPG" for n in range(12)], 12),
+        ([f"IMG-20240101-WA{n:04}.jpg" for n in range(12)], 12),
         ([f"img_{1007 + 7 * n}.jpg" for n in range(12)], 12),
         ([f"DSC0{1007 + n}.JPG" for n in range(12)], 12),
         ([f"PXL_202401{10 + n}_10{10 + n}33123.jpg" for n in range(12)], 12),

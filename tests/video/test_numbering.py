@@ -17,6 +17,8 @@ def ordered(stems):
     [
         "0.033 0.067 0.1",
         "0.067 0.1",
+        "0 0.1 0.2",
+        "0 0.5 1 1.5 2",
         "0,033 0,067 0,1",
         "t0s t0.25s t0.5s t0.75s t1s",
         "p01.0.04 p01.0.08 p01.0.12 p01.0.16 p01.0.2",
@@ -34,9 +36,15 @@ def test_seconds_and_counters_keep_their_order(stems, tmp_path):
     assert [path.stem for path in images_in(tmp_path)] == stems.split()
 
 
-@given(st.sampled_from([4, 8, 12.5, 24, 25, 29.97, 30, 60]), st.integers(0, 500), st.integers(6, 200), st.booleans())
-def test_frames_named_by_seconds(rate, first, count, rounded):
-    stems = [str(round(number / rate, 3 if rounded else 12)) for number in range(first, first + count)]
+@given(
+    st.sampled_from([2, 4, 5, 8, 10, 12.5, 20, 24, 25, 29.97, 30, 50, 60, 100]),
+    st.integers(0, 500),
+    st.integers(12, 200),
+    st.sampled_from([3, 12]),
+    st.sampled_from(["", ".0"]),
+)
+def test_frames_named_by_seconds(rate, first, count, digits, left_off):
+    stems = [str(round(number / rate, digits)).removesuffix(left_off) for number in range(first, first + count)]
     assert ordered(stems) == stems
 
 
