@@ -24,7 +24,8 @@ def share(timeline, expression, start=0, end=np.inf):
 def test_the_sample_is_sad_and_then_happy(sample_result):
     assert share(sample_result.timeline, "sadness", 1, 6) > 0.5
     assert share(sample_result.timeline, "happiness", 10.5, 19.5) >= 0.9
-    assert len(sample_result.episodes) <= 6
+    assert sample_result.episodes["expression"].tolist() == ["sadness", "happiness"]
+    assert sample_result.episodes["end"][0] < 4, "a hand then covers the face"
 
 
 def documented(page, heading):

@@ -16,9 +16,9 @@ def some_of(data, root):
     for clip in data.glob("ravdess/Actor_0[12]/*-01-01-01-0?.mp4"):
         shutil.copy(clip, folder_made(root / clip.parent.relative_to(data)))
     for name, table, step in (
-        ("ferplus", "fer2013new.csv", 90),
-        ("genki", "labels.csv", 31),
-        ("fairface", "labels.csv", 37),
+        ("ferplus", "fer2013new.csv", 50),
+        ("genki", "labels.csv", 19),
+        ("fairface", "labels.csv", 23),
     ):
         header, *rows = (data / name / table).read_text().splitlines()
         (folder_made(root / name) / table).write_text("\n".join([header, *rows[::step]]))

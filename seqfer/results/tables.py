@@ -102,8 +102,12 @@ def face_columns(
     both_voted = (hmm != NOT_ASKED) & (knn != NOT_ASKED)
     scores, doubtful = Signal(grid.times, reading.scores).at(poses.times).astype(float), status != OK
     probabilities, confidence = np.empty_like(scores), np.empty(len(scores))
+    episode = np.full(len(scores), np.nan)
     for rows in runs(segment):
         each = segments[segment[rows.start]]
+        # An episode bridges doubtful frames, but nobody can say that it began or went on in them.
+        if each.is_episode and len(clear := rows.start + np.flatnonzero(~doubtful[rows])):
+            episode[clear[0] : clear[-1] + 1] = segment[rows.start]
         weights, sure = reading.weights[nearest[rows]], min(each.confidence, _SUREST)
         probabilities[rows] = frame_probabilities(scores[rows], each.label, sure, weights)
         # A verdict cannot be less likely than its rivals, so the least confidence is what that gives it.
@@ -117,8 +121,8 @@ def face_columns(
         "expression": _named(classes, np.array([each.label for each in segments])[segment]),
         "confidence": confidence.round(3),
         "intensity": reading.intensity[nearest],
-        "episode": np.where(np.array([each.is_episode for each in segments])[segment], segment, np.nan),
-        "phase": _named(PHASES, reading.phase[nearest]),
+        "episode": episode,
+        "phase": _named(PHASES, np.where(np.isnan(episode), -1, reading.phase[nearest])),
         **{f"p_{name}": column for name, column in zip(classes, _rounded_to_one(probabilities).T, strict=True)},
         "hmm": _named(classes, hmm[segment]),
         "knn": _named(classes, knn[segment]),

@@ -97,4 +97,7 @@ def _real(
 ) -> list[tuple[np.ndarray, Sequence[float]]]:
     """Faces that are `hidden` as they are, with those of the first round's answers of which it was sure."""
     labels = np.where(np.abs(log_odds) > _SURE, log_odds > 0, np.nan)
-    return [(filmed(faces[at].crop, rng), labels[at].tolist()) for at in rng.choice(np.flatnonzero(hidden), count)]
+    return [
+        (filmed(faces[at].crop, rng), labels[at].tolist())
+        for at in rng.choice(np.flatnonzero(hidden), count * hidden.any())
+    ]
