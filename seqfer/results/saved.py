@@ -15,6 +15,7 @@ from seqfer.results.tables import EPISODE_TYPES, timeline_types
 from seqfer.support.errors import SeqferError, not_a
 from seqfer.support.sheets.writing import as_written
 from seqfer.support.writing import sha256_of
+from seqfer.video.damage import Damage
 
 RUN_VERSION = 2
 RUN_SUFFIX = ".run.json"
@@ -68,6 +69,16 @@ def _migrate_from_1(record: RunRecord) -> None:
     record["training"] = {"default": is_default, "sets": _ITS_TRAINING_SETS if is_default else {}}
 
 
+def _add_pauses(footage: dict[str, Any], times: np.ndarray) -> None:
+    """Version 1 counted a pause in the timestamps as time seen."""
+    pauses = Damage()
+    for time in times.tolist():
+        pauses.note_frame(time)
+    known = footage["damaged_seconds"]
+    if new := [[start, end] for start, end in pauses.seconds() if not any(a < end and start < b for a, b in known)]:
+        footage |= {"damaged_seconds": sorted(known + new), "damage": footage["damage"] + pauses.lines()}
+
+
 def member_path(run_file: Path, suffix: str) -> Path:
     """Another file of the same video."""
     return run_file.with_name(f"{run_file.name.removesuffix(RUN_SUFFIX)}.{suffix}")
@@ -81,6 +92,8 @@ def read_result(run_file: Path, columns: Collection[str] = ()) -> tuple[ResultDa
     timeline = _read_table(paths["timeline"], types, classes, _NEEDED["timeline"], columns)
     episodes = _read_table(paths["episodes"], EPISODE_TYPES, classes, _NEEDED["episodes"])
     run = {key: value for key, value in record.items() if key not in _BOOKKEEPING}
+    if record["version"] == 1:
+        _add_pauses(run["input"], timeline["time"].unique())
     edited = [path for name, path in paths.items() if sha256_of(path) != record["files"].get(name)]
     if edited and not _is_consistent(timeline, episodes, run):
         raise SeqferError(

@@ -51,6 +51,12 @@ def saved_videos(results: Path) -> list[SavedVideo]:
     return videos
 
 
+def orphaned_videos(results: Path) -> list[SavedVideo]:
+    """Those below the folder, if there is one, whose video is gone."""
+    videos = (SavedVideo.read(file, results) for file in (_run_files(results) if results.is_dir() else ()))
+    return [video for video in videos if video.source and not os.path.exists(video.source)]  # noqa: PTH110
+
+
 def _run_files(folder: Path) -> Iterator[Path]:
     for entry in in_natural_order(folder.iterdir()):
         if entry.name.endswith(RUN_SUFFIX):

@@ -42,6 +42,7 @@ class Ledger:
         self._new: dict[str, list[tuple[str, Correction | AnnotationFile]]] = defaultdict(list)
         self._claimed: dict[tuple[str, str], bool] = {}
         """By file and place, for each row whose video has namesakes: whether one of them has its token."""
+        self._empty: list[str] = []
         self._mistakes: list[str] = []
         self.applied: dict[str, list[Correction]] = {}
         self.notes: list[str] = []
@@ -55,6 +56,7 @@ class Ledger:
             self._add_elan(file, read_eaf(path), catalog)
             return
         corrections, mistakes = read_table(path)
+        self._empty += [file] * (not corrections)
         for each in corrections:
             try:
                 # A report knows only its video's file name. Among namesakes, the token says which is meant.
@@ -69,13 +71,18 @@ class Ledger:
 
     def _add_elan(self, file: str, document: AnnotationFile, catalog: Catalog) -> None:
         path = self._given[file]
-        if not any(tier.face for tier in document.tiers):
+        is_export = document.origin is None
+        if not is_export and not any(tier.face for tier in document.tiers):
             raise SeqferError(f"{path} has no tier such as 'face 1': edit a file from `seqfer analyze --export elan`")
         own = [video for video in catalog.videos if member_path(video.run_file, "eaf").resolve() == path.resolve()]
         try:
             video = the_only(own or catalog.nearest(document.media), Path(document.media[0]).name)
         except SeqferError as error:
             raise SeqferError(f"{path}: its video {error}") from None
+        if is_export and not document.token and not own and video.record.get("version", 1) > 1:
+            raise SeqferError(
+                f"{path} was exported by seqfer 0.2.0, from another analysis of {video.name}: edit a new export"
+            )
         self._new[video.name].append((file, document))
         if others := [f"'{tier.name}'" for tier in document.tiers if not tier.face and tier.annotations]:
             self.notes.append(f"{path}: only the faces' own tiers hold corrections, and not {', '.join(others)}")
@@ -88,7 +95,8 @@ class Ledger:
         token, now = faces_token(result), _analysis(video, recording)
         new = self._new_for(video.name, result, token, {each: each.results for each in earlier})
         # A report saves all its corrections each time, so its latest download stands for the ones before.
-        latest = {_download(each.file)[0]: each.file for each in sorted(new, key=lambda each: _download(each.file))}
+        files = sorted({*self._empty, *(each.file for each in new)}, key=_download)
+        latest = {_download(file)[0]: file for file in files}
         new = [each for each in new if each.file in latest.values()]
         kept = [each for each in earlier if each.file not in self._given and _download(each.file)[0] not in latest]
         for each in kept + new:
@@ -177,7 +185,7 @@ class Ledger:
 
 def _download(file: str) -> tuple[str, int]:
     """A report's file without the number that a browser adds to a second download, and that number."""
-    match = re.fullmatch(r"(.*corrections) ?\(([0-9]+)\)\.csv", file)
+    match = re.fullmatch(r"(.*corrections)(?: ?\(|(?<=\.corrections)-)([0-9]+)\)?\.csv", file)
     return (f"{match[1]}.csv", int(match[2])) if match else (file, 0)
 
 

@@ -1,6 +1,7 @@
 """`seqfer.analyze_photos`: from folders of photos to one table, with a row for each face."""
 
 import csv
+from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import closing
 from dataclasses import dataclass
@@ -9,10 +10,11 @@ from importlib.metadata import version
 from itertools import islice
 from pathlib import Path
 
+import numpy as np
 import pandas as pd
 
 from seqfer.measures import declared_measures
-from seqfer.results.tables import timeline_types
+from seqfer.results.tables import Columns, timeline_of, timeline_types
 from seqfer.study.batch import problem_of
 from seqfer.study.bundle import Bundle
 from seqfer.study.finding import find_photos, names_for
@@ -67,7 +69,10 @@ def analyze_photos(
         raise SeqferError(f"there are no photos in {' or '.join(map(str, roots)) or 'no folder'}")
     photos = {as_text(name.as_posix()): path for name, path in zip(names_for(found, roots), found, strict=True)}
     files = Bundle("photos", _VERSION, folder / "photos.json", {"photos": folder / "photos.csv"})
-    made_with, columns = {"code": analysis_fingerprint(), **settings.fingerprint()}, _columns(settings)
+    made_with, columns = (
+        {"code": analysis_fingerprint(), **settings.fingerprint()},
+        [name for name in _types(settings) if name not in _OF_VIDEO_ALONE],
+    )
     with locked(files.record):
         check = partial(files.require_replaceable, files.members, force)
         check()
@@ -90,10 +95,9 @@ def analyze_photos(
     return Photos(files.members["photos"], len(photos), len(photos) - len(missing), problems, replaced)
 
 
-def _columns(settings: Settings) -> list[str]:
+def _types(settings: Settings) -> dict[str, str]:
     measured = [each for measure in declared_measures(["gaze"] * settings.gaze) for each in measure.columns]
-    names = timeline_types(settings.model().classes, [each for each in measured if each.in_stills])
-    return [name for name in names if name not in _OF_VIDEO_ALONE]
+    return timeline_types(settings.model().classes, [each for each in measured if each.in_stills])
 
 
 def _hash(photo: Path) -> str:
@@ -134,18 +138,26 @@ def _answers(
 def _read(settings: Settings, columns: list[str], batch: Batch) -> list[tuple[str, Rows]]:
     from seqfer.support.threads import one_thread_each
 
-    answers = []
+    failures, damage, faces = {}, {}, []
     with one_thread_each():
-        for name, path in batch:
+        for number, (name, path) in enumerate(batch):
             try:
-                answers.append((name, _rows(path, settings, columns)))
+                found, damage[name] = _faces(path, settings)
+                faces += [face | {"frame": np.array([number])} for face in found]
             except Exception as error:
-                answers.append((name, _failed(problem_of(error, name, path), len(columns))))
-    return answers
+                failures[name] = _failed(problem_of(error, name, path), len(columns))
+    # The photos are laid out as the frames of one timeline, since a table costs more than a face does.
+    numbers = np.arange(len(batch))
+    timeline = timeline_of(numbers, numbers.astype(float), faces, _types(settings))
+    rows = defaultdict(list)
+    for number, cells in zip(timeline["frame"], timeline[columns].to_numpy(object), strict=True):
+        name = batch[number][0]
+        rows[name].append([*map(_cell, cells), _cell(damage.get(name)), ""])
+    return list((rows | failures).items())
 
 
-def _rows(path: Path, settings: Settings, columns: list[str]) -> Rows:
-    """`analyze` would start threads, which cost one frame more than they save."""
+def _faces(path: Path, settings: Settings) -> tuple[list[Columns], str]:
+    """With any damage in words. `analyze` would start threads, which cost one frame more than they save."""
     from seqfer.analysis import Analysis
 
     photo = open_footage(path, None)
@@ -156,9 +168,7 @@ def _rows(path: Path, settings: Settings, columns: list[str]) -> Rows:
         model=settings.model(), neutral=settings.neutral, landmarker=settings.landmarker, gaze=settings.gaze
     )
     analysis.feed(frame)
-    timeline = analysis.finish().timeline
-    rows = timeline.to_numpy(object)[:, timeline.columns.get_indexer(columns)]
-    return [[*map(_cell, row), _cell("; ".join(photo.damage)), ""] for row in rows]
+    return analysis.read()[0], "; ".join(photo.damage)
 
 
 def _cell(value: object) -> str:

@@ -8,7 +8,7 @@ from pathlib import Path
 from seqfer.features.neutral_face import Span
 from seqfer.study.batch import durations_of, outcomes_of, plan
 from seqfer.study.bundle import Bundle
-from seqfer.study.catalog import SavedVideo
+from seqfer.study.catalog import Catalog, SavedVideo, orphaned_videos
 from seqfer.study.finding import find_photos, find_videos
 from seqfer.study.job import Job, Outcome
 from seqfer.study.ledger import Ledger
@@ -61,10 +61,11 @@ def analyze_study(
     )
     sheet = None if study is None else Path(study)
     table = read_table(sheet) if sheet else []
-    rows, roots, left_out = _rows(paths, sheet, table, settings, jobs)
+    orphans = {video.run_file: video for video in orphaned_videos(folder)}
+    rows, roots, left_out = _rows(paths, sheet, table, settings, jobs, Catalog(list(orphans.values())))
     files = study_files(folder)
     with locked(files.record):
-        planned = plan(rows, roots, folder, settings, workers)
+        planned = plan([row for row in rows if row.video not in orphans], roots, folder, settings, workers)
         for job in planned.values():
             require_unlocked(job.files.record)
         files.require_replaceable(files.members, force)
@@ -86,11 +87,16 @@ def analyze_study(
                 outcomes[job.name] = outcome
                 finished(outcome)
         videos = {video: _saved(job, outcomes[job.name]) for video, job in planned.items()}
+        kept = {row.video: orphans[row.video] for row in rows if row.video in orphans}
         contents = {"made_with": settings.fingerprint(), "videos": locations, "options": options}
         contents |= {"failed": failure_contents(videos.values(), workers.path(folder))}
         summary = write_study(
-            folder, videos, rows, contents | sheet_contents(sheet, table, folder), ledger, force, progress
+            folder, videos | kept, rows, contents | sheet_contents(sheet, table, folder), ledger, force, progress
         )
+    if kept:
+        summary.notes.append(f"videos that are gone, and are summed up from their saved results: {len(kept):,}")
+    if not sheet and (gone := {*map(normal, orphans)} - {normal(video.run_file) for video in videos.values()}):
+        summary.notes.append(f"videos that are gone were left out: {len(gone):,}. `seqfer summarize` takes them in")
     if earlier.get("sheet") and not sheet:
         summary.notes.append(f"the summary before used the sheet {earlier['sheet']}, and this one uses none")
     if fps is None and (photos := {*map(normal, find_photos(paths))} - {*map(normal, planned)}):
@@ -116,7 +122,7 @@ def _require_same_study(files: Bundle, locations: list[str]) -> None:
 
 
 def _rows(
-    inputs: list[Path], sheet: Path | None, table: Sheet, settings: Settings, jobs: int | None
+    inputs: list[Path], sheet: Path | None, table: Sheet, settings: Settings, jobs: int | None, orphans: Catalog
 ) -> tuple[list[SheetRow], list[Path], list[Path]]:
     """What to sum up, the folders whose trees are mirrored, and the videos that the sheet leaves out."""
     if not inputs and sheet is None:
@@ -126,10 +132,15 @@ def _rows(
         open_footage(found[0], settings.fps)  # a wrong rate is said once, not for each folder
     if sheet is None:
         return [SheetRow(video) for video in found], folders, []
-    rows, mistakes = read_study(sheet, table, folders, found)
+
+    def saved(text: str) -> Path | None:
+        return namesakes[0].run_file if len(namesakes := orphans.namesakes(text)) == 1 else None
+
+    rows, mistakes = read_study(sheet, table, folders, found, saved)
     timed = {row.video for row in rows if row.start or isinstance(row.neutral, Span) or row.cells.get("end")}
     require_no_mistakes(mistakes + past_the_end(rows, durations_of(timed, settings.fps, jobs)), sheet)
-    named = {row.video for row in rows}
+    if not (named := {row.video for row in rows} - {video.run_file for video in orphans.videos}):
+        raise SeqferError(f"the videos that {sheet} names are gone: `seqfer summarize` sums up their saved results")
     if not folders and all(normal(video).is_relative_to(normal(sheet.parent)) for video in named):
         folders = [sheet.parent]
     return rows, folders, [video for video in found if video not in named]

@@ -47,9 +47,16 @@ def read_table(sheet: Path) -> Sheet:
 
 
 def read_study(
-    sheet: Path, table: Sheet, folders: Sequence[Path], found: Sequence[Path]
+    sheet: Path,
+    table: Sheet,
+    folders: Sequence[Path],
+    found: Sequence[Path],
+    saved: Callable[[str], Path | None] = lambda text: None,
 ) -> tuple[list[SheetRow], list[tuple[int, str]]]:
-    """As `sheet_rows`, for an analysis. Videos and neutral files are sought in the inputs and beside the sheet."""
+    """As `sheet_rows`, for an analysis. Videos and neutral files are sought in the inputs and beside the sheet.
+
+    `saved` gives the run file that stands in for a video that is gone.
+    """
     check_neutral = cache(NeutralFace.load)
 
     def neutral_of(text: str, decimal_comma: bool) -> Neutral:
@@ -59,7 +66,7 @@ def read_study(
                 return path
         return stretch(text, decimal_comma)
 
-    return sheet_rows(sheet, table, _locator([*folders, sheet.parent], found), neutral_of)
+    return sheet_rows(sheet, table, _locator([*folders, sheet.parent], found, saved), neutral_of)
 
 
 def sheet_rows(
@@ -153,7 +160,9 @@ def face_choice(text: str) -> FaceChoice:
     return ids if len(ids) > 1 else ids[0]
 
 
-def _locator(folders: Sequence[Path], found: Sequence[Path]) -> Callable[[str], Path]:
+def _locator(
+    folders: Sequence[Path], found: Sequence[Path], saved: Callable[[str], Path | None]
+) -> Callable[[str], Path]:
     """Finds a video by its path from one of the folders, or else by the end of its path, with or without suffix."""
     known = {normal(video): video for video in found}
     endings = defaultdict(set)
@@ -169,6 +178,8 @@ def _locator(folders: Sequence[Path], found: Sequence[Path]) -> Callable[[str], 
         matches = {known[path] for path in paths if path in known} or endings.get(folded(name))
         if not matches and (there := [path for path in paths.values() if os.path.exists(path)]):  # noqa: PTH110
             return known.setdefault(normal(there[0]), there[0])
+        if not matches and (run_file := saved(text)):
+            return run_file
         if not matches:
             raise SeqferError(f"'{text}' is not found in {' or '.join(dict.fromkeys(map(str, map(normal, folders))))}")
         if len(matches) > 1:

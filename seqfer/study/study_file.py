@@ -59,10 +59,16 @@ def failure_contents(videos: Iterable[SavedVideo], folder: Path) -> dict[str, An
     }
 
 
-def with_failures(videos: Sequence[SavedVideo], earlier: dict[str, Any], folder: Path) -> list[SavedVideo]:
+def with_failures(
+    videos: Sequence[SavedVideo], earlier: dict[str, Any], folder: Path, notes: list[str]
+) -> list[SavedVideo]:
     found = {video.run_file: video for video in videos}
     for location, (name, problem, digest) in earlier.get("failed", {}).items():
-        if _hash_if_any(folder / location) == digest:
+        # Once the video that failed is gone, the results from before it are all that there will be.
+        saved = found.get(folder / location)
+        if saved and saved.source and not saved.source.exists():
+            notes.append(f"{name}: its last analysis failed, so the results from before that are used")
+        elif _hash_if_any(folder / location) == digest:
             found[folder / location] = SavedVideo(name, folder / location, problem=problem)
     if earlier and "failed" not in earlier:  # version 1 lists the failed videos among the others
         analysed = {video.source.name for video in videos if video.source}

@@ -79,7 +79,8 @@ def summarize(
     files = study_files(folder)
     with locked(files.record):
         earlier = files.read() or {}
-        catalog = Catalog(with_failures(saved_videos(folder), earlier, folder))
+        notes: list[str] = []
+        catalog = Catalog(with_failures(saved_videos(folder), earlier, folder, notes))
         files.require_replaceable(files.members, force)
         sheet, table = (Path(study), read_table(Path(study))) if study is not None else earlier_sheet(earlier, folder)
         rows = [SheetRow(video.run_file) for video in catalog.videos]
@@ -98,6 +99,7 @@ def summarize(
         contents["sheet"] = earlier.get("sheet") if study is None else contents["sheet"]
         summary = write_study(folder, videos, rows, contents, ledger, force, progress, sheet)
     summary.row_problems[:0] = [video.problem for video in videos.values() if video.problem]
+    summary.notes.extend(notes)
     if study is None and sheet:
         summary.notes.insert(0, f"used the sheet of the last run, {sheet.name}")
     if len(catalog.videos) > len(videos):

@@ -122,6 +122,8 @@ class VideoSummary:
 
     def _labels(self, person: Person | None, row: SheetRow) -> Line:
         recording, asked = self._recording, "+".join(map(str, row.face)) if isinstance(row.face, tuple) else row.face
+        if person is None and isinstance(row.face, str) and recording.left_out:
+            return {"note": "left out by a correction"}
         if person is None:
             return {"problem": f"the video has no face '{asked}'"} if asked else {}
         if recording.is_picture(person):

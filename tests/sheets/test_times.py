@@ -41,6 +41,11 @@ def test_a_duration_fills_in_for_a_missing_end():
         ("start_frame;end_frame", "10;20"),
         ("ad_start;ad_end", "10;20"),
         ("onset", "10"),
+        *(
+            (pair, "3;6")
+            for pair in "time;duration stim_on;stim_off cueIn;cueOut ad_from;ad_to xmin;xmax t1;t2".split()
+        ),
+        *((pair, "3;6") for pair in "adstart;adend von;bis début;fin start;ad_length start;till start;seconds".split()),
         ("start;duration_frames", "10;20"),
         ("segment;duration", "a;20"),
         ("time", "0:10-0:20"),
@@ -56,7 +61,13 @@ def test_times_that_would_go_unused_are_refused_until_empty_columns_say_so(heade
 
 @pytest.mark.parametrize(
     ("header", "row"),
-    [("from;to", "Paris;Rome"), ("start date;gender;age", "2024-02-01;1;18-25"), ("time;duration", "2;60")],
+    [
+        ("from;to", "Paris;Rome"),
+        ("start date;gender;age", "2024-02-01;1;18-25"),
+        ("time;age_min;age_max", "2;18;60"),
+        ("duration", "60"),
+        ("t1;t2", "7;4"),
+    ],
 )
 def test_other_columns_are_not_taken_for_times(header, row):
     assert stretch(header, row) == (0, math.inf)

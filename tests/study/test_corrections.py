@@ -78,6 +78,21 @@ def test_a_reports_second_download_stands_for_its_first():
     corrected("v,1,1,3,neutral", file="v.corrections.csv")
     assert episodes_of(corrected("v,1,5,8,neutral", file="v.corrections (1).csv")) == [SAD]
     assert episodes_of(summarize("out", corrections=["v.corrections (1).csv", "v.corrections.csv"])) == [SAD]
+    assert episodes_of(corrected(file="v.corrections-2.csv")) == [SAD, HAPPY]
+
+
+def test_an_export_without_faces_corrects_nothing_and_one_without_a_token_is_refused():
+    save("out", "v.mp4", ANNA, formats=["elan"]), save("out", "empty.mp4", formats=["elan"])
+    assert "No corrections" in summarize("out", corrections=["out/v.eaf", "out/empty.eaf"]).methods
+    table("v.eaf", Path("out/v.eaf").read_text().replace("seqfer results", "other"))
+    with pytest.raises(SeqferError, match="another analysis"):
+        summarize("out", corrections="v.eaf")
+
+
+def test_leaving_out_the_sheets_face_is_no_failure():
+    save("out", "v.mp4", ANNA, BEN)
+    done = corrected("v,1,,,,,,yes", study=table("sheet.csv", "video,face\nv,left"))
+    assert (done.row_problems, done.summary["note"].tolist()) == ([], ["left out by a correction"])
 
 
 def test_an_added_episode_does_not_run_across_lost_time():

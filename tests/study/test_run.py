@@ -85,6 +85,20 @@ def test_an_edited_summary_or_another_studys_stops_the_run_before_any_work(put):
     assert [each.reused for each in analyze_study("v", output="out", force=True).outcomes] == [True, False]
 
 
+def test_results_outlive_their_videos(put):
+    put("smile", "v/x.mp4"), put("other", "v/y.mp4")
+    Path("sheet.csv").write_text("video,start\nx.mp4,0.5\ny.mp4,0.5")
+    first = analyze_study("v", study="sheet.csv", output="out").summary
+    Path("v/x.mp4").unlink()
+    assert analyze_study("v", study="sheet.csv", output="out").summary.equals(first)
+    assert "videos that are gone were left out: 1" in analyze_study("v", output="out").notes[0]
+    put("smile", "v/y.mp4")
+    assert analyze_study("v", output="out").outcomes[0].problem
+    assert "different video" in seqfer.summarize("out").row_problems[0]
+    Path("v/y.mp4").unlink()
+    assert seqfer.summarize("out", study="sheet.csv").summary.equals(first)
+
+
 def test_an_interrupted_run_leaves_no_outdated_summary(put):
     videos = [put("smile", "x.mp4"), put("other", "y.mp4")]
     analyze_study(videos, output="out")

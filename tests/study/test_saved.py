@@ -55,6 +55,13 @@ def test_version_1_is_summed_up_as_it_was_with_the_new_measures_empty(tmp_path):
     assert "its default model" in done.methods
 
 
+def test_a_pause_in_version_1_is_not_time_seen(tmp_path):
+    save(tmp_path, "v.mp4", face(), times=[0, 1, 2, 600, 601])
+    table(tmp_path / "v.run.json", (tmp_path / "v.run.json").read_text().replace('"version": 2', '"version": 1'))
+    [[seen, damage]] = cells(summarize(tmp_path).summary, "seconds_seen", "damage")
+    assert (seen, "pause" in damage) == (5, True)
+
+
 def test_version_2_keeps_its_sheet_and_corrections(tmp_path):
     done = summarize(shutil.copytree(STORED / "run-v2", tmp_path / "out"))
     assert cells(done.summary, "participant", "group", "seconds_corrected") == [["P1", "a", 0.5]]

@@ -19,7 +19,13 @@ _UNITS = "(?:in)?(?:(?P<ms>ms|msecs?|millis|milliseconds)|(?P<min>mins?|minutes)
 # These words, anywhere in a name, suggest a time that would otherwise be passed over.
 _HINTS = {
     "start": r"\b(start|begin|beginning|onset|first frame)|^(in|t0|tc in|in point)$|^from (frame|time)",
-    "end": r"\b(end|stop|finish|offset|last frame)(\b|frame)|^(out|tc out|out point)$|^duration",
+    "end": r"\b(end|stop|finish|offset|last frame)(\b|frame)|^(out|tc out|out point)$"
+    r"|\b(duration|dur|length|len|till|dauer)\b|^sec(ond)?s$",
+}
+_PAIRS = {
+    **{rf"{opening}(?![a-z])": closing for opening, closing in [("on", "off"), ("in", "out"), ("from", "to")]},
+    **{"start": "end", "^(t|x|time_?)min": r"\1max", "^t1$": "t2"},
+    **{"^von": "bis", "^(anfang|beginn)": "ende", "^(d[eé]but|inicio)": "fin", "^inizio": "fine"},
 }
 _CLOCK_OR_RANGE = re.compile(r"[0-9]+:[0-9]{2}.*|[0-9.,]+ ?[-\u2013] ?[0-9.,]+")
 _THOUSANDS_OR_DECIMALS = re.compile(r"[1-9][0-9]{0,2}\.[0-9]{3}")
@@ -95,14 +101,31 @@ class TimeColumns:
     def _suggests(self, role: str, name: str) -> bool:
         words = " ".join(re.findall("[a-z0-9]+", re.sub("(?<=[a-z])(?=[A-Z])", " ", name).lower()))
         timed = bool(self.names) or "segment" in self._rows[0]
-        if words.startswith("duration") and not timed:  # the length of a whole clip
-            return False
+        if re.search(r"\b(duration|dur|length|len|dauer|secs|seconds)$|^duration", words) and not timed:
+            # Without a time beside it, this is the length of a whole clip.
+            has_time = any(key.lower() in ("time", "timestamp") and self._holds_numbers(key) for key in self._rows[0])
+            if not _spelling("start", name) and not _spelling("end", name) and not re.search(_HINTS["start"], words):
+                return has_time
+        if role == "start" and not self.names and self._opens_a_pair(name):
+            return True
         if _spelling(role, name) or re.search(_HINTS[role], words):
             return True
         texts, about_time = self._filled(name), re.search(r"\b(time|times|timestamp|timecode|interval|period)\b", words)
         if self.names or not (about_time or (timed and all(":" in text for text in texts))):
             return False
         return all(map(_CLOCK_OR_RANGE.fullmatch, texts))
+
+    def _opens_a_pair(self, name: str) -> bool:
+        """Whether another column is named as this one's end, as `cue_out` is for `cue_in`, and holds no less."""
+        mine = name.lower()
+        ends = {re.sub(opening, closing, mine) for opening, closing in _PAIRS.items()} - {mine}
+        for other in (other for other in self._rows[0] if other.lower() in ends and self._holds_numbers(other)):
+            try:
+                given = [(cells[name], cells[other]) for cells in self._rows if cells[name] and cells[other]]
+                return all(seconds(start, True) <= seconds(end, True) for start, end in given)
+            except SeqferError:
+                return False
+        return False
 
     def _holds_numbers(self, name: str) -> bool:
         return any(re.match("[.,]?[0-9]", text) and not _DATE.fullmatch(text) for text in self._filled(name))
