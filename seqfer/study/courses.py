@@ -78,7 +78,8 @@ def mean_courses(
         step = math.ceil(longest[panel] / most_points)
         first, mean, margin = _mean_and_margin(list(people.values()), layout.bin, step)
         known |= ~np.isnan(mean).all(axis=0)
-        about = {"panel": panel, "group": group, "people": len(people), "bin": round(step * layout.bin, 6)}
+        seen = sum(any(course[course[:, 0] >= 0, 1].any() for course in own) for own in people.values())
+        about = {"panel": panel, "group": group, "people": seen, "bin": round(step * layout.bin, 6)}
         drawn.append((about | {"first": first}, mean, margin))
     traces = {at: trace for at, trace in traces.items() if known[at]}
     return {
