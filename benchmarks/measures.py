@@ -7,9 +7,9 @@ from pathlib import Path
 import cv2
 import numpy as np
 import pandas as pd
+from changes import at_rate, redrawn
 from common import SAMPLE, data_folder, percent, print_header, print_row
 from folds import main_face, unseen_subjects
-from footage import at_rate, redrawn
 from scipy.stats import spearmanr
 from sklearn.metrics import f1_score, roc_auc_score
 from staged import is_complete, posed_video, true_landmarks

@@ -20,14 +20,14 @@ _EMPHASIS = (1.0, 1.2, 0.7)  # likewise: the shape is the least steady
 _WHITENING = 0.5  # halfway, so that the penalty falls most on the slight axes
 _PENALTY = 3e-4
 _STEADINESS = 0.02  # the penalty on what differs between mirrored or relit copies of a face
-_WEAK_WEIGHT = 0.5  # of all the weak labels together, against CK+'s codes
+_WEAK_WEIGHT = 0.25  # of all the weak labels together, against CK+'s codes
 _VOTED_WEIGHT = 3.0  # the same for a smile or an expression, where the other sets' labels are people's own
 _BALANCE = 0.5  # 0 weighs faces as they come, 1 weighs present and absent the same
-_UNIT_THRESHOLD = -0.25  # the logit with the best F1 over all units
+_UNIT_THRESHOLD = -0.1  # the logit with the best F1 over all units
 _STEPS = 30
 _MOTION_PENALTY = 1e-4  # per face, in square eye distances: points that move less than a hundredth say little
 # Percentiles: of neutral faces for `rest` and `margin`, and of posed faces that show the sign for `apex`.
-_REST, _MARGIN, _APEX = 70, 98, 90
+_REST, _MARGIN, _APEX = 70, 97.5, 90
 
 
 class HeadFitter:
