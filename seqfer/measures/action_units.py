@@ -23,7 +23,7 @@ _NAMES = {
 
 
 def _compute(face: MeasureInput) -> dict[str, np.ndarray]:
-    columns = {}
+    columns: dict[str, np.ndarray] = {}
     for part, units in _NAMES.items():
         columns |= degrees(face, [f"au{unit:02}" for unit in units], part)
     return columns

@@ -19,6 +19,7 @@ _BLINK_SHARE = 0.6  # of the opening just before and just after, so that eyes wh
 _LEAST_DROP = 0.3  # likewise, so that eyes which stay shut do not
 _CLOSING_SECONDS, _OPENING_SECONDS = 0.35, 0.42  # a glance down or a smile takes longer to pass
 _LEAST_REOPENING, _FLUTTER_SECONDS = 0.17, 0.17  # lids that rise so far between two falls this near blink twice
+_UNDECIDED_SECONDS, _NEARLY_SHUT = 0.25, 0.4  # in a stream's newest frames, such eyes are taken to open again
 _LONGEST_STEP = 0.105  # seconds between frames; the lids are down for little longer
 
 
@@ -50,15 +51,12 @@ def openness(face: MeasureInput) -> np.ndarray:
 
 def blinks(times: np.ndarray, openness: np.ndarray) -> np.ndarray:
     """(n,) True while the lids are down, where they fell and rose again quickly."""
-    around = _on_both_sides(times, openness, _CLOSING_SECONDS, _OPENING_SECONDS)
+    before = moving_maximum(times, openness, _CLOSING_SECONDS, 0)
+    undecided = (times > times[-1] - _UNDECIDED_SECONDS) & (openness < _NEARLY_SHUT)
+    around = np.where(undecided, before, np.minimum(before, moving_maximum(times, openness, 0, _OPENING_SECONDS)))
     down = openness < np.minimum(np.minimum(_BLINK_SHARE * around, around - _LEAST_DROP), _BLINK_OPENNESS)
-    troughs = -_on_both_sides(times, -openness, _FLUTTER_SECONDS, _FLUTTER_SECONDS)
+    troughs = -np.minimum(*(moving_maximum(times, -openness, *span) for span in np.eye(2) * _FLUTTER_SECONDS))
     return down & (openness < troughs + _LEAST_REOPENING)
-
-
-def _on_both_sides(times: np.ndarray, values: np.ndarray, before: float, after: float) -> np.ndarray:
-    """The highest value that is reached both in the seconds before each frame and in those after it."""
-    return np.minimum(moving_maximum(times, values, before, 0), moving_maximum(times, values, 0, after))
 
 
 def _compute(face: MeasureInput) -> dict[str, np.ndarray]:

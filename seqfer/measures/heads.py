@@ -4,6 +4,7 @@ import hashlib
 from dataclasses import asdict, dataclass
 from functools import cache
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
@@ -68,11 +69,11 @@ class MeasureModel:
 @cache
 def measure_model() -> MeasureModel:
     with archive.opened(shipped("measures.seqfer"), KIND, FORMAT_VERSION) as stored:
-        heads, lids = (
-            {name: Linear(**each) if isinstance(each, dict) else each for name, each in stored[part].items()}
-            for part in ("heads", "lids")
-        )
-        return MeasureModel(Heads(**heads), Lids(**lids), stored["net"])
+        return MeasureModel(Heads(**_restored(stored["heads"])), Lids(**_restored(stored["lids"])), stored["net"])
+
+
+def _restored(fields: dict[str, Any]) -> dict[str, Any]:
+    return {name: Linear(**each) if isinstance(each, dict) else each for name, each in fields.items()}
 
 
 def net_digest(net: AppearanceNet) -> str:

@@ -25,6 +25,10 @@ def test_a_glance_down_or_a_smile_is_no_blink(rate, seconds, openness, onset):
     assert count(rate, np.cumsum([0.5, onset, seconds, onset]), [1, openness, openness, 1]) == 0
 
 
+def test_a_stream_need_not_wait_for_the_eyes_to_open():
+    assert count(30, [4.75, 4.85], [1, 0.1]) == 1
+
+
 def test_a_flutter_is_two_blinks():
     assert count(30, [1, 1.1, 1.23, 1.33, 1.55], [1, 0.1, 0.5, 0.1, 1]) == 2
 

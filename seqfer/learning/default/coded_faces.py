@@ -181,7 +181,7 @@ def _mirrored(face: _Face) -> _Face:
 def _relit(crop: np.ndarray, rng: np.random.Generator) -> np.ndarray:
     """With another framing, light, sharpness and noise."""
     warp = cv2.getRotationMatrix2D(((CROP_SIZE - 1) / 2,) * 2, rng.uniform(-4, 4), rng.uniform(0.95, 1.05))
-    warp[:, 2] += rng.uniform(-1.2, 1.2, 2)
+    warp = warp + np.pad(rng.uniform(-1.2, 1.2, (2, 1)), ((0, 0), (2, 0)))
     face = cv2.warpAffine(crop.astype(np.float32) / 255, warp, crop.shape, borderMode=cv2.BORDER_REPLICATE)
     ramp = np.linspace(-1, 1, CROP_SIZE)
     light = 200 * (1 + rng.uniform(-0.3, 0.3) * ramp + rng.uniform(-0.2, 0.2) * ramp[:, None])

@@ -36,7 +36,11 @@ def fit_lids(data: Path, progress: Progress) -> Lids:
         for state in ("closed", "open")
     )
     # That set's open eyes are there so that its look does not give the answer away. They have no measured opening.
-    groups = [(patches, openings, _COPIES), (shut, 0, _SHUT_COPIES), (opened, np.median(openings), _COPIES // 2)]
+    groups: list[tuple[list, np.ndarray | float, int]] = [
+        (patches, openings, _COPIES),
+        (shut, 0, _SHUT_COPIES),
+        (opened, float(np.median(openings)), _COPIES // 2),
+    ]
     inputs = [_varied(patch, rng) for group, _, copies in groups for patch in group * copies]
     targets = np.concatenate([np.resize(target, len(group) * copies) for group, target, copies in groups])
     perceptron = MLPRegressor(
@@ -64,7 +68,7 @@ def _measured_eyes(data: Path, progress: Progress) -> tuple[list[np.ndarray], np
 def _varied(patch: np.ndarray, rng: np.random.Generator) -> np.ndarray:
     """At the size that is read, with another framing, side, sharpness and noise."""
     warp = cv2.getRotationMatrix2D(((_SOURCE_PIXELS - 1) / 2,) * 2, rng.uniform(-8, 8), rng.uniform(0.94, 1.08))
-    warp[:, 2] += rng.uniform(-1.5, 1.5, 2)
+    warp = warp + np.pad(rng.uniform(-1.5, 1.5, (2, 1)), ((0, 0), (2, 0)))
     moved = cv2.warpAffine(patch.astype(np.float32), warp, patch.shape, borderMode=cv2.BORDER_REPLICATE)
     small = cv2.resize(
         cv2.GaussianBlur(moved, (5, 5), rng.uniform(0.1, 1.2)), (PATCH_PIXELS,) * 2, interpolation=cv2.INTER_AREA
