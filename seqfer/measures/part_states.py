@@ -11,13 +11,13 @@ from seqfer.measures.declaration import Column, FrameMeasure, MeasureInput
 from seqfer.measures.evidence import EVIDENCE_SIGNALS, PRESENT, degrees
 from seqfer.measures.eyes import EYE_OPENING, openness
 from seqfer.measures.heads import HEADS
+from seqfer.measures.valence import valence
 
-_CLOSURE = "closure"
 # Each state shows where any of its signs is present. Where several of a part's states show, the first counts.
 _SIGNS = {
     "brows": {"raised": ["au02"], "furrowed": ["au04", "au09"], "flat": ["au01"]},
-    "eyes": {"narrowed": ["au07", _CLOSURE], "wide": ["au05"]},
-    "mouth": {"corners_up": ["smile"], "open": ["au25"], "corners_down": ["au15"]},
+    "eyes": {"narrowed": ["au07", "closure"], "wide": ["au05"]},
+    "mouth": {"corners_up": ["valence"], "open": ["au25"], "corners_down": ["au15"]},
 }
 _SHORTEST_SECONDS = {"brows": 0.24, "eyes": 0.49, "mouth": 0.24}  # a blink takes up to 0.4
 _RELEASE = 0.38  # a sign that was present lasts until it is weaker than this
@@ -59,7 +59,9 @@ def _compute(face: MeasureInput) -> dict[str, np.ndarray]:
     for part, states in _SIGNS.items():
         signs = degrees(face, [name for names in states.values() for name in names if name in HEADS], part)
         if part == "eyes":
-            signs[_CLOSURE] = 1 - openness(face)
+            signs["closure"] = 1 - openness(face)
+        elif part == "mouth":  # crying draws the corners back too, which `smile` alone may take for a slight smile
+            signs["valence"] = valence(face, part)
         columns[part], clear = np.full(len(seconds), np.nan, np.float32), np.flatnonzero(face.readable(part))
         for rows in np.split(clear, tracklet_starts(poses.frames[clear], poses.times[clear])):
             columns[part][rows] = steady_states(part, {name: each[rows] for name, each in signs.items()}, seconds[rows])

@@ -7,13 +7,15 @@ from seqfer.measures.evidence import EVIDENCE_SIGNALS, degrees
 from seqfer.measures.heads import NEGATIVE
 
 
-def _compute(face: MeasureInput) -> dict[str, np.ndarray]:
-    return {"valence": face.computed["smile"] - np.max([*degrees(face, NEGATIVE, *FACE_PARTS).values()], axis=0)}
+def valence(face: MeasureInput, *parts: str) -> np.ndarray:
+    """(n,) from the frames in which these parts can be read."""
+    smile, *negative = degrees(face, ["smile", *NEGATIVE], *parts).values()
+    return smile - np.max(negative, axis=0)
 
 
 MEASURE = FrameMeasure(
     order=60,
     columns=(Column("valence", "Valence", scale=(-1, 1), summary="mean", shown=True, needs=FACE_PARTS),),
-    compute=_compute,
+    compute=lambda face: {"valence": valence(face, *FACE_PARTS)},
     signals=EVIDENCE_SIGNALS,
 )

@@ -26,7 +26,7 @@ def test_the_sample_cries_and_then_smiles_by_degrees(sample_result):
     timeline = sample_result.timeline
     crying, smiling = timeline[24:56], timeline[330:]
     assert crying["valence"].mean() < 0 < 0.5 < smiling["valence"].mean()
-    assert crying["smile"].max() < 0.5 < smiling["smile"].min()
+    assert crying["smile"].mean() < 0.5 < smiling["smile"].min()
     assert crying["au04"].mean() > 0.5 > smiling["au04"].max()
     assert smiling[["au12", "au25"]].min(axis=None) > 0.5
     assert timeline[GRADED].min(axis=None) >= 0

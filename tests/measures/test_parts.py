@@ -25,7 +25,7 @@ MOVES = {
     ("brows", "flat"): ([18, 19, 24, 25], 0.04, "au01"),
     ("eyes", "narrowed"): (UPPER_LIDS, 0.05, "closure"),
     ("eyes", "wide"): (UPPER_LIDS, -0.05, "au05"),
-    ("mouth", "corners_up"): (CORNERS, -0.1, "smile"),
+    ("mouth", "corners_up"): (CORNERS, -0.1, "valence"),
     ("mouth", "corners_down"): (CORNERS, 0.05, "au15"),
     ("mouth", "open"): ([55, 56, 57, 58, 59, 65, 66, 67], 0.15, "au25"),
 }
@@ -40,7 +40,9 @@ def momentary(amount, move, angles):
 
 def steady(part, rate=30, **signs):
     count = len(next(iter(signs.values())))
-    signs = dict.fromkeys([*HEADS, "closure"], np.zeros(count)) | {name: np.array(each) for name, each in signs.items()}
+    signs = dict.fromkeys([*HEADS, "closure", "valence"], np.zeros(count)) | {
+        name: np.array(each) for name, each in signs.items()
+    }
     states = steady_states(part, signs, np.full(count, 1 / rate))
     return [None if np.isnan(index) else STATES[part][index] for index in states]
 
@@ -72,7 +74,7 @@ def test_jitter_at_a_limit_does_not_flicker(degree, seed):
 
 
 def test_a_glimpse_has_no_state():
-    assert steady("mouth", smile=[1, 1]) == [None, None]
+    assert steady("mouth", valence=[1, 1]) == [None, None]
 
 
 def test_the_sample_cries_and_then_smiles(sample_result):
