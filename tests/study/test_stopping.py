@@ -49,6 +49,15 @@ def test_two_ctrl_cs_stop_a_batch(apart, batch):
     assert batch.communicate(timeout=60)[0] == b""
 
 
+def test_every_worker_is_deaf_to_ctrl_c_from_its_start():
+    program = (
+        "import signal; from seqfer.support.workers import Workers\n"
+        "def work(item): return signal.SIGINT in signal.pthread_sigmask(signal.SIG_BLOCK, [])\n"
+        "print([deaf for _, deaf in Workers(2).run(work, range(2))])"
+    )
+    assert subprocess.check_output([sys.executable, "-c", program], text=True) == "[True, True]\n"
+
+
 def test_workers_end_with_their_parent(batch):
     batch.kill()
     assert batch.communicate(timeout=60)[0] == b""

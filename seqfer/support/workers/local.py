@@ -9,6 +9,7 @@ from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import FIRST_COMPLETED, BrokenExecutor, Future, wait
 from contextlib import suppress
 from functools import cache
+from multiprocessing import resource_tracker
 from multiprocessing.connection import Connection, Pipe
 
 from seqfer.support.interrupts import ctrl_c_held_back
@@ -33,6 +34,9 @@ def on_this_machine(
     running: dict[Future[Answer], tuple[int, Item]] = {}
     # Nothing is sent. The system closes our end however this process ends, and each worker then ends too.
     lifeline, our_end = Pipe(duplex=False)
+    if os.name == "posix":
+        # Starting this lifts any block on Ctrl-C, so it must not be left to the first worker's start.
+        resource_tracker.ensure_running()
     try:
         while waiting or running:
             while waiting and idle:
