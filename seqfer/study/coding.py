@@ -104,6 +104,8 @@ def _table(rows: Sheet, path: Path) -> list[Code]:
                 raise SeqferError(f"it ends at {end:g} s, before its start at {start:g} s")
             if not cells["expression"] and (times.text(cells, "start") or times.text(cells, "end")):
                 raise SeqferError("the expression is empty")
+            if cells["expression"]:
+                times.require_whole_video_meant(cells)
         except SeqferError as error:
             mistakes.append((row, str(error)))
             continue

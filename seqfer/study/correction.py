@@ -24,6 +24,8 @@ class Correction:
     name: str = ""
     same_as: int | None = None
     exclude: bool = False
+    of_one_person: bool = False
+    """Its row names a participant, so that an empty `face` does not mean everyone."""
     results: str = field(default="", compare=False)
     """The token of the analysis whose faces it means."""
     file: str = field(default="", compare=False)
@@ -48,7 +50,8 @@ class Correction:
         if self.expression:
             self._relabel(recording)
         if self.exclude:
-            for face in recording.person(self.face).ids if self.face else recording.faces:
+            is_of_one = self.face or (self.of_one_person and len(recording.people()) > 1)
+            for face in self._person(recording).ids if is_of_one else recording.faces:
                 recording.faces[face]["excluded"] |= self._covers(recording.faces[face])
                 if not self.start and self.end is None:
                     recording.left_out.add(face)

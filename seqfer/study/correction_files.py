@@ -20,12 +20,13 @@ from seqfer.support.sheets.times import Cells, TimeColumns
 from seqfer.support.sheets.writing import unguarded
 
 _ACTIONS = ("expression", "name", "same_as", "exclude")
+_PERSON_COLUMNS = ("participant", "subject", "person")
 _YES, _NO = "yes|y|true|1([.,]0+)?|x", "no|n|false|0([.,]0+)?|"
 
 
 def read_table(path: Path) -> tuple[list[Correction], list[tuple[int, str]]]:
     """The rows that could be read, and the mistakes by row. Each `video` is as it was typed."""
-    rows = read_sheet(path, ["video"], ["face", "start", "end", *_ACTIONS, "results"])
+    rows = read_sheet(path, ["video"], ["face", "start", "end", *_ACTIONS, *_PERSON_COLUMNS, "results"])
     if rows and rows[0][1].keys().isdisjoint(_ACTIONS):
         raise SeqferError(f"{path} has none of the columns {', '.join(_ACTIONS)}")
     times = TimeColumns([cells for _, cells in rows], path)
@@ -55,10 +56,11 @@ def _correction(cells: Cells, times: TimeColumns, number: int) -> Correction:
         raise SeqferError("same_as joins two ids, and face is empty")
     if end < start:
         raise SeqferError(f"it ends at {end:g} s, before its start at {start:g} s")
-    until = end if end < math.inf else None
-    return Correction(
-        cells["video"], face, start, until, expression, name, same_as, excluded, results.lower(), place=f"row {number}"
-    )
+    if expression or excluded:
+        times.require_whole_video_meant(cells)
+    until, of_one = end if end < math.inf else None, any(map(cells.get, _PERSON_COLUMNS))
+    actions = expression, name, same_as, excluded
+    return Correction(cells["video"], face, start, until, *actions, of_one, results.lower(), place=f"row {number}")
 
 
 def _id(cells: Cells, column: str) -> int | None:

@@ -134,6 +134,8 @@ class Recording:
         frames["corrected"] = (frames["shown"] != frames["found"]) | (frames["in_episode"] != was_episode)
         if frames["corrected"].any() or frames["excluded"].any():
             episodes = self._corrected_episodes(frames)
+        elif self.run["input"].get("damaged_seconds"):  # in version 1, an episode could run across a pause
+            episodes = [line | {"corrected": False} for line in self._corrected_episodes(frames)]
         else:
             episodes = [self._episodes[number] for number in distinct(frames["episode"]) if number in self._episodes]
         return frames, [line | {"face": self._joined_to[line["face"]]} for line in episodes]

@@ -56,10 +56,10 @@ def summarize(
     results: AnyPath,
     *,
     study: AnyPath | None = None,
-    corrections: AnyPath | Sequence[AnyPath] = (),
+    corrections: AnyPath | Sequence[AnyPath] | None = None,
     bin: float = 1.0,
     before: float | None = None,
-    by: str | Sequence[str] = (),
+    by: str | Sequence[str] | None = None,
     drop_corrections: bool = False,
     force: bool = False,
     progress: Progress = no_progress,
@@ -89,10 +89,11 @@ def summarize(
             require_no_mistakes(mistakes, sheet)
         ledger = Ledger(folder, drop_corrections)
         named = {row.video for row in rows}
-        for path in all_paths([corrections]):
+        for path in all_paths([corrections or ()]):
             ledger.add(path, catalog)
         videos = {video.run_file: video for video in catalog.videos if video.run_file in named}
-        options = {"bin": bin, "before": before, "by": sheet_columns([by] if isinstance(by, str) else by, rows[0])}
+        split_by = sheet_columns([by] if isinstance(by, str) else by or (), rows[0])
+        options = {"bin": bin, "before": before, "by": split_by}
         locations = [location_of(video.source, folder) for video in catalog.videos if video.source]
         contents = {"made_with": earlier.get("made_with"), "videos": earlier.get("videos", locations)}
         contents |= {"failed": earlier.get("failed", {}), **sheet_contents(sheet, table, folder), "options": options}

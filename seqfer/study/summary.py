@@ -74,8 +74,21 @@ class VideoSummary:
                 meant[person].append(row)
         for person in sorted(meant, key=lambda person: person.ids):
             self._add(person, meant[person])
+        self._note_shared_names()
         answered = {id(case.row) for case in self.cases}
         self._add(None, [row for row in rows if id(row) not in answered])
+
+    def _note_shared_names(self) -> None:
+        """An interviewer or a passer-by would otherwise enter the statistics as the participant, unnoticed."""
+        faces: dict[str, dict[str, None]] = defaultdict(dict)
+        for case in self.cases:
+            if case.cells["participant"] and not case.row.face and case.statistics is not None:
+                faces[case.cells["participant"]][str(case.figures["face"])] = None
+        self.notes += [
+            f"faces {' and '.join(labels)} each have rows as '{name}': say who that is in the sheet's column 'face'"
+            for name, labels in faces.items()
+            if len(labels) > 1
+        ]
 
     def _add(self, person: Person | None, rows: Sequence[SheetRow]) -> None:
         if not rows:

@@ -4,7 +4,7 @@ import pytest
 from pympi.Elan import Eaf
 from saving import cells, face, save, table
 
-from seqfer import SeqferError, summarize
+from seqfer import SeqferError, compare, summarize
 from seqfer.results.token import faces_token
 
 HEADER = "video,face,start,end,expression,name,same_as,exclude,results\n"
@@ -60,6 +60,33 @@ def test_faces_are_named_joined_and_left_out():
     done = corrected("v,3,,,,,1", "v,3,,,,'=Anna", "v,2,,,,,,yes", "v,1,4,6,sadness")
     assert cells(done.summary, "participant", "face", "seconds_seen", "count_sadness") == [["=Anna", 1, 10, 1]]
     assert cells(done.episodes, "face", "start", "end", "corrected") == [[1, 4, 5.9, True]]
+
+
+@pytest.mark.parametrize("place", ["episode,2", "Time (s),6", "frame,60", "segment,joke", "start,end,episode,,,2"])
+@pytest.mark.parametrize("action", ["expression,neutral", "exclude,yes"])
+def test_a_row_that_points_to_a_part_never_covers_the_whole_video(place, action):
+    save("out", "v.mp4", ANNA)
+    (what, value), parts = action.split(","), place.split(",")
+    names, values = ",".join(parts[: len(parts) // 2]), ",".join(parts[len(parts) // 2 :])
+    file = table("fix.csv", f"video,{what},{names}\nv,{value},{values}")
+    with pytest.raises(SeqferError, match=r"row 2: .* whole video"):
+        summarize("out", corrections=file) if what == "exclude" else compare("out", file)
+
+
+def test_leaving_out_a_participant_does_not_leave_out_everyone():
+    save("out", "v.mp4", ANNA, BEN), save("out", "alone.mp4", ANNA)
+    header = "video,Participant,start,end,exclude\n"
+    with pytest.raises(SeqferError, match="shows 2 faces"):
+        summarize("out", corrections=table("fix.csv", f"{header}v,Ben,0,3,yes"))
+    done = summarize("out", corrections=table("fix.csv", f"{header}alone,Anna,0,2,yes\nv,,0,3,yes"))
+    assert done.summary["seconds_excluded"].tolist() == [2, 3, 3]
+
+
+def test_two_faces_under_one_participants_name_are_pointed_out():
+    save("out", "v.mp4", ANNA, BEN)
+    done = summarize("out", study=table("sheet.csv", "video,participant\nv,P1"), corrections=None, by=None)
+    assert "faces 1 and 2 each have rows as 'P1'" in done.notes[0]
+    assert not any("each have" in note for note in corrected("v,1,,,,P1").notes)
 
 
 def test_corrections_stay_and_add_up_until_they_are_dropped():

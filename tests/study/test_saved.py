@@ -56,10 +56,12 @@ def test_version_1_is_summed_up_as_it_was_with_the_new_measures_empty(tmp_path):
 
 
 def test_a_pause_in_version_1_is_not_time_seen(tmp_path):
-    save(tmp_path, "v.mp4", face(), times=[0, 1, 2, 600, 601])
+    save(tmp_path, "v.mp4", face(episodes=[(1, 602, "happiness")]), times=[0, 1, 2, 600, 601])
     table(tmp_path / "v.run.json", (tmp_path / "v.run.json").read_text().replace('"version": 2', '"version": 1'))
-    [[seen, damage]] = cells(summarize(tmp_path).summary, "seconds_seen", "damage")
+    done = summarize(tmp_path)
+    [[seen, damage]] = cells(done.summary, "seconds_seen", "damage")
     assert (seen, "pause" in damage) == (5, True)
+    assert cells(done.episodes, "start", "end") == [[1, 2], [600, 601]]
 
 
 def test_version_2_keeps_its_sheet_and_corrections(tmp_path):

@@ -27,6 +27,7 @@ _PAIRS = {
     **{"start": "end", "^(t|x|time_?)min": r"\1max", "^t1$": "t2"},
     **{"^von": "bis", "^(anfang|beginn)": "ende", "^(d[eé]but|inicio)": "fin", "^inizio": "fine"},
 }
+_PART_OF_A_VIDEO = r"\b(episode|segment|trial|frame|apex|time|timestamp|timecode|sec|second)s?\b|^(t|at|when)$"
 _CLOCK_OR_RANGE = re.compile(r"[0-9]+:[0-9]{2}.*|[0-9.,]+ ?[-\u2013] ?[0-9.,]+")
 _THOUSANDS_OR_DECIMALS = re.compile(r"[1-9][0-9]{0,2}\.[0-9]{3}")
 _DATE = re.compile(r"[0-9]{1,4}([-/.])[0-9]{1,2}\1[0-9]{1,4}\b.*")
@@ -70,6 +71,14 @@ class TimeColumns:
                 start = max(round(end - duration, 6), 0.0)
         return start or 0.0, math.inf if end is None else end
 
+    def require_whole_video_meant(self, cells: Cells) -> None:
+        """A row without times covers its video, which is wrong if another cell points to a part of it."""
+        if any(self.text(cells, role) for role in _WORDS):
+            return
+        for name, text in cells.items():
+            if text and re.search(_PART_OF_A_VIDEO, _words(name)):
+                raise SeqferError(f"'{name}' is not read, so the row would cover the whole video: give start and end")
+
     def text(self, cells: Cells, role: str) -> str:
         return cells[self.names[role]] if role in self.names else ""
 
@@ -99,7 +108,7 @@ class TimeColumns:
                     )
 
     def _suggests(self, role: str, name: str) -> bool:
-        words = " ".join(re.findall("[a-z0-9]+", re.sub("(?<=[a-z])(?=[A-Z])", " ", name).lower()))
+        words = _words(name)
         timed = bool(self.names) or "segment" in self._rows[0]
         if re.search(r"\b(duration|dur|length|len|dauer|secs|seconds)$|^duration", words) and not timed:
             # Without a time beside it, this is the length of a whole clip.
@@ -132,6 +141,10 @@ class TimeColumns:
 
     def _filled(self, name: str) -> list[str]:
         return [cells[name] for cells in self._rows if cells[name]]
+
+
+def _words(name: str) -> str:
+    return " ".join(re.findall("[a-z0-9]+", re.sub("(?<=[a-z])(?=[A-Z])", " ", name).lower()))
 
 
 def _spelling(role: str, name: str) -> re.Match[str] | None:
