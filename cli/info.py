@@ -10,7 +10,7 @@ import seqfer
 from .terminal import say
 
 if TYPE_CHECKING:
-    from seqfer.model.model import Model
+    from seqfer.model.parts import TrainingSet
 
 _FEATURES = {"both": "motion and appearance", "motion": "motion alone", "appearance": "appearance alone"}
 
@@ -47,11 +47,11 @@ def info(
     if net := model.extractor.net:
         seen = "; ".join(f"{name} ({', '.join(parts)})" for name, parts in net.trained_on.items())
         say(f"Appearance net: {sum(layer.weights.size for layer in net.layers):,} weights, trained on {seen}")
-    print_training_sets(model)
+    print_training_sets(model.trained_on)
 
 
-def print_training_sets(model: "Model") -> None:
-    for each in model.trained_on:
+def print_training_sets(sets: list["TrainingSet"]) -> None:
+    for each in sets:
         used, skipped = sum(each.used.values()), sum(each.skipped.values())
         credit = f" ({each.credit})" if each.credit else ""
         say(f"{each.name}{credit}: found {used + skipped:,}, used {used:,}, skipped {skipped:,}")

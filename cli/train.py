@@ -39,12 +39,13 @@ def train(
       seqfer train my-classes --method lbp-svm -o my.seqfer
       seqfer train labels.csv --labels soft -o my.seqfer
     """
-    options: dict[str, Any] = {"start_from": start_from, "method": method, "features": features, "source": source}
+    start = None if start_from is None else seqfer.load_model(start_from)  # now, as the output may replace its file
+    options: dict[str, Any] = {"start_from": start, "method": method, "features": features, "source": source}
     options |= {"labels": labels, "parts": parts, "frontal": frontal, "jobs": jobs}
     with progress_bar(quiet) as progress:
         model = seqfer.train(*datasets, output=output, scheduler=scheduler, progress=progress, **options)
     if not quiet:
-        print_training_sets(model)
+        print_training_sets(model.trained_on[-len(datasets) :])
         say(f"Wrote {output}, with the classes {', '.join(model.classes)}")
         _print_score(datasets, model.method, options)
 

@@ -31,7 +31,7 @@ _CONVOLUTION = "weights scales bias source stride relu shortcut pool"
 PARTS: dict[str, tuple[type, str]] = {
     "model": (ModelParts, "classes method features source trained_on extractor neutral decoder exemplars"),
     "exemplars": (Exemplars, "features baselines baseline_rows labels weights folds"),
-    "decoder": (Decoder, "projection classifier prior speech_weight speech_doubt vote_seconds"),
+    "decoder": (Decoder, "projection classifier prior speech_weight speech_doubt dissent_doubt vote_seconds"),
     "class prior": (ClassPrior, "seconds log_odds speech_log_odds"),
     "training set": (TrainingSet, "name credit used skipped seen"),
     "feature extractor": (FeatureExtractor, "reductions net"),
@@ -141,6 +141,7 @@ def _from_version_2(stored: Any) -> Any:
             "prior": to_stored(ClassPrior.even(len(part["classes"]))),
             "speech_weight": 1.0,
             "speech_doubt": 0.0,
+            "dissent_doubt": 0.0,
             "vote_seconds": 0.0,
         }
         part |= {"decoder": {_TYPE: "decoder"} | decoder, "exemplars": None}

@@ -7,7 +7,7 @@ import numpy as np
 from seqfer.features.linear import Linear
 from seqfer.features.observation import observe, summarise
 from seqfer.sequence.grid import Grid, runs
-from seqfer.sequence.hmm import APEX, OFFSET, ONSET, REST
+from seqfer.sequence.hmm import APEX, OFFSET, ONSET, REST, CompositeHMM
 from seqfer.sequence.prior import ClassPrior
 from seqfer.sequence.verdict import EnsembleClassifier, MeanScoreClassifier, SegmentFeatures
 
@@ -55,6 +55,8 @@ class Decoder:
     """What a step counts for while the face speaks, since speech moves the brows and the mouth too."""
     speech_doubt: float = 0.0
     """How much lower the log-odds of being right are for a segment that is all speech."""
+    dissent_doubt: float = 0.0
+    """The same for one in which every step alone would name another class."""
     vote_seconds: float = 6.0
     """A face seen for less than this is voted on even if the HMMs find nothing but rest in it."""
 
@@ -88,7 +90,13 @@ class Decoder:
         speech = np.array([speaking[span].mean() for span in spans])
         votes = self.classifier(stretches, log_prior[0] + speech[:, None] * log_prior[1], settled)
         confidence = self.classifier.confidence(votes)
-        confidence = confidence / (confidence + (1 - confidence) * np.exp(self.speech_doubt * speech))
+        scores = hmm.frame_scores(observed) + log_prior[0] + speaking[:, None] * log_prior[1]
+        dissent = [
+            np.average(scores[span].argmax(axis=1) != label, weights=weights[span])
+            for span, label in zip(spans, votes.verdict, strict=True)
+        ]
+        doubt = self.speech_doubt * speech + self.dissent_doubt * np.array(dissent)
+        confidence = confidence / (confidence + (1 - confidence) * np.exp(doubt))
 
         has_neutral = REST in hmm.state_phase
         segments: list[Segment] = []
@@ -100,17 +108,24 @@ class Decoder:
             segments.append(_joined(segments.pop(), segment) if expressive and follows else segment)
 
         rest = observe(self.projection, neutral[None], neutral)[0]
-        intensity, phase = np.zeros(len(states)), np.full(len(states), REST)
-        for segment in segments:
-            if not (has_neutral and segment.label == 0):
-                start = rest if has_neutral else hmm.means.mean(axis=0)
-                axis = hmm.typical(segment.label) - (hmm.typical(0) if has_neutral else start)
-                intensity[segment.steps] = (observed[segment.steps] - start) @ axis / (axis @ axis + 1e-9)
-            if segment.is_episode:
-                phase[segment.steps] = _phases(decoded_phase[segment.steps] == APEX, intensity[segment.steps])
-        scores = hmm.frame_scores(_smoothed(observed, tracklet))
-        scores += log_prior[0] + _smoothed(speaking[:, None], tracklet) * log_prior[1]
-        return Decoding(segments, scores, weights, intensity, phase)
+        intensity, phase = _intensity_and_phase(hmm, segments, observed, rest, decoded_phase)
+        return Decoding(segments, _smoothed(scores, tracklet), weights, intensity, phase)
+
+
+def _intensity_and_phase(
+    hmm: CompositeHMM, segments: list[Segment], observed: np.ndarray, rest: np.ndarray, decoded_phase: np.ndarray
+) -> tuple[np.ndarray, np.ndarray]:
+    """`rest` is the observation of the person's neutral face."""
+    has_neutral = REST in hmm.state_phase
+    intensity, phase = np.zeros(len(observed)), np.full(len(observed), REST)
+    for segment in segments:
+        if not (has_neutral and segment.label == 0):
+            start = rest if has_neutral else hmm.means.mean(axis=0)
+            axis = hmm.typical(segment.label) - (hmm.typical(0) if has_neutral else start)
+            intensity[segment.steps] = (observed[segment.steps] - start) @ axis / (axis @ axis + 1e-9)
+        if segment.is_episode:
+            phase[segment.steps] = _phases(decoded_phase[segment.steps] == APEX, intensity[segment.steps])
+    return intensity, phase
 
 
 def _smoothed(rows: np.ndarray, tracklet: np.ndarray) -> np.ndarray:

@@ -3,7 +3,7 @@
 import numpy as np
 
 # A frame's own log-odds are those of an observation like the training data's, and too sure of any other.
-_FRAME_WEIGHT = 0.5
+_FRAME_WEIGHT = 0.35
 _LEAD = 0.002  # of the verdict over the next class: enough to outlast rounding
 
 

@@ -41,7 +41,8 @@ POPULATION_EVIDENCE = 1000.0
 """In unfamiliar footage a mild expression looks neutral, so only a long or a changing face gives its own baseline."""
 # On a data set that was left out, the support for a verdict says less than it does for held-out people.
 _CONFIDENCE_SLOPE = 0.55
-_SPEECH_DOUBT = 1.1  # in speech they are right less often still
+_SPEECH_DOUBT = 0.7  # in speech, verdicts are right less often still
+_DISSENT_DOUBT = 1.8  # and so they are where the frames disagree
 
 
 def set_weight(dataset: str, label: str) -> float:
@@ -53,7 +54,12 @@ def for_unfamiliar_footage(decoder: Decoder, classes: Sequence[str]) -> Decoder:
     classifier = decoder.classifier
     assert isinstance(classifier, EnsembleClassifier)
     calibration = side_by_side((_CONFIDENCE_SLOPE, classifier.calibration))
-    decoder = replace(decoder, classifier=replace(classifier, calibration=calibration), speech_doubt=_SPEECH_DOUBT)
+    decoder = replace(
+        decoder,
+        classifier=replace(classifier, calibration=calibration),
+        speech_doubt=_SPEECH_DOUBT,
+        dissent_doubt=_DISSENT_DOUBT,
+    )
     if NEUTRAL not in classes:
         return decoder
     log_odds = [_LOG_ODDS.get(name, [0] * len(_SECONDS)) for name in classes]
