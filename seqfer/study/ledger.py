@@ -3,7 +3,7 @@
 import json
 import re
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import asdict, replace
 from pathlib import Path
 from typing import Any
@@ -98,7 +98,7 @@ class Ledger:
         files = sorted({*self._empty, *(each.file for each in new)}, key=_download)
         latest = {_download(file)[0]: file for file in files}
         new = [each for each in new if each.file in latest.values()]
-        kept = [each for each in earlier if each.file not in self._given and _download(each.file)[0] not in latest]
+        kept = [each for each in earlier if not self._is_superseded(each.file, latest)]
         for each in kept + new:
             try:
                 if each.results != token and not _same_faces(self._analyses.get(each.results), now, each):
@@ -115,6 +115,14 @@ class Ledger:
                 self._mistakes.append(f"{self._given[each.file]}, {each.place}: {error}")
         self._analyses[token] = now
         self.applied[video.name] = [*reversed(dict.fromkeys(reversed(kept + new)))]  # a repeat counts once, and last
+
+    def _is_superseded(self, file: str, latest: Collection[str]) -> bool:
+        """A report's table or an ELAN file holds all its video's corrections, also once it has moved elsewhere."""
+        first = _download(file)[0]
+        if file in self._given or first in latest:
+            return True
+        has_namesake = Path(first).name in {Path(each).name for each in latest}
+        return has_namesake and first.endswith((".corrections.csv", ".eaf")) and not (self._folder / file).exists()
 
     def _new_for(self, video: str, result: ResultData, token: str, earlier: dict[Correction, str]) -> list[Correction]:
         new = []

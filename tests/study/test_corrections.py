@@ -108,6 +108,14 @@ def test_a_reports_second_download_stands_for_its_first():
     assert episodes_of(corrected(file="v.corrections-2.csv")) == [SAD, HAPPY]
 
 
+def test_a_reports_table_is_followed_to_another_folder_but_a_colleagues_adds_to_it():
+    save("out", "v.mp4", ANNA), Path("ben").mkdir(), Path("study").mkdir()
+    corrected("v,1,1,3,neutral", file="v.corrections.csv")
+    Path("v.corrections.csv").unlink()
+    assert episodes_of(corrected("v,1,5,8,neutral", file="study/v.corrections (1).csv")) == [SAD]
+    assert episodes_of(corrected("v,1,1,3,neutral", file="ben/v.corrections.csv")) == []
+
+
 def test_an_export_without_faces_corrects_nothing_and_one_without_a_token_is_refused():
     save("out", "v.mp4", ANNA, formats=["elan"]), save("out", "empty.mp4", formats=["elan"])
     assert "No corrections" in summarize("out", corrections=["out/v.eaf", "out/empty.eaf"]).methods
