@@ -15,7 +15,7 @@ from sklearn.metrics import f1_score, roc_auc_score
 from staged import is_complete, posed_video, true_landmarks
 
 from seqfer.learning.datasets import ckplus, ferplus
-from seqfer.learning.datasets.dataset import FRAMES_PER_SECOND, Sample
+from seqfer.learning.datasets.dataset import Sample
 from seqfer.learning.datasets.tracking import frames_of
 from seqfer.learning.default.coded_faces import read_facs, read_fairface
 from seqfer.learning.default.genki import SMILE, read_genki
@@ -49,19 +49,12 @@ def smile() -> None:
     print_row([len(samples), percent(right.mean()), (~known).sum(), percent(right[known].mean()), f"{area:.3f}"])
 
 
-def _held(frames: Iterable[Frame]) -> Iterator[Frame]:
-    """With the last frame shown once more, since the tracker needs two to be sure whose a much changed face is."""
-    for frame in frames:
-        yield frame
-    yield Frame(frame.number + 1, frame.time + 1 / FRAMES_PER_SECOND, frame.picture)
-
-
 def units() -> None:
     """Nothing tells the analysis that a sequence begins at rest. An empty cell counts as 0."""
     codes, rows = read_facs(data_folder() / "ckplus"), []
     for sample in (sample for samples in unseen_subjects() for sample in samples):
         if coded := codes.get(sample.files[0].parts[-3:-1]):
-            ends = {"sequence": main_face(_held(frames_of(sample))), "photo": main_face(Video(sample.files[-1]))}
+            ends = {"sequence": main_face(frames_of(sample)), "photo": main_face(Video(sample.files[-1]))}
             rows += [(way, unit, unit in coded, end[unit].iloc[-1]) for way, end in ends.items() for unit in UNITS]
     table = pd.DataFrame(rows, columns=["way", "unit", "coded", "value"])
     scores = (
