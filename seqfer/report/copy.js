@@ -9,7 +9,8 @@ const MOST_GREY_LEVELS_APART = 18; // root mean square; an overlay's marks stay 
 // Why the video, which stands at its first frame, seems to be another one; or "".
 async function mismatchOf(video, start) {
   const length = video.duration - start;
-  if (Number.isFinite(length) && (length < duration - MOST_SECONDS_SHORTER || length > duration + MOST_SECONDS_LONGER))
+  // A browser's `duration` may or may not include the time before the first frame.
+  if (Number.isFinite(length) && (video.duration < duration - MOST_SECONDS_SHORTER || length > duration + MOST_SECONDS_LONGER))
     return `it lasts ${clock(length, 1)}, not ${clock(duration, 1)}`;
   if (Math.abs(video.videoWidth / video.videoHeight / (data.size[0] / data.size[1]) - 1) > MOST_SHAPE_CHANGE) return "its picture has another shape";
   const [frame, src] = data.snapshots[0] ?? [];

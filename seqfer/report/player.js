@@ -9,6 +9,7 @@ class Player {
   #video = $("video");
   #chosenName = null;
   #start = 0;
+  #fellShort = false;
   #until = lastFrame;
   #time = 0;
   #tick = 0;
@@ -19,6 +20,8 @@ class Player {
     // A browser that knows the sound's codec but not the picture's reports no error, only no width.
     video.onloadeddata = () => video.videoWidth || this.#use(false);
     video.onerror = () => this.#use(false);
+    // Where an MP4 starts late, Chromium takes its length for its end until it has read that far, and stops a seek there.
+    video.ondurationchange = () => this.#fellShort && this.#show(this.frame);
     video.onended = () => this.#reach(duration);
     video.onpause = () => this.playing && this.hasVideo && video.paused && !video.ended && this.pause();
     $("#notice input").onchange = ({ target: { files: [file] } }) => {
@@ -60,7 +63,9 @@ class Player {
   #show(frame) {
     this.frame = clamp(frame, 0, lastFrame);
     this.#time = edges[this.frame];
-    if (this.hasVideo) this.#video.currentTime = this.#start + (this.#time + endOf(this.frame)) / 2;
+    const middle = this.#start + (this.#time + endOf(this.frame)) / 2;
+    this.#fellShort = this.hasVideo && middle > this.#video.duration;
+    if (this.hasVideo) this.#video.currentTime = middle;
     this.onchange();
   }
 
@@ -70,7 +75,7 @@ class Player {
       if (this.playing && !video.seeking) this.#reach(mediaTime - this.#start);
       this.#callback = video.requestVideoFrameCallback(follow);
     };
-    this.hasVideo = video.hidden = false;
+    this.hasVideo = this.#fellShort = video.hidden = false;
     video.cancelVideoFrameCallback(this.#callback);
     video.src = address;
     // The first frame's time is asked of the browser, since it differs between a file and its copy, and between browsers.

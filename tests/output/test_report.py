@@ -164,6 +164,17 @@ def test_a_chosen_video_is_kept_in_step_and_checked(browser, tmp_path):
         assert count_shown(page) == 47 % 40
 
 
+def test_the_end_of_an_mp4_that_starts_late_can_be_reached(browser, tmp_path):
+    result = counting(tmp_path / "a.mp4", stamps=range(30, 150))
+    with opened(browser, result.write("report", tmp_path / "a.html")) as page:
+        page.wait_for_function(SETTLED)
+        seek(page, 117)
+        page.wait_for_function(f"{SETTLED} && document.querySelector('video').currentTime > 14.7")
+        assert count_shown(page) == 117 % 40
+        page.set_input_files("#notice input", result.footage.path)
+        expect(page.locator("#notice span")).to_have_text("Showing a.mp4.")
+
+
 def test_a_photo_and_a_video_without_faces_bear_every_key(browser, tmp_path):
     photo = measured(invented(["happiness"], frames=1, faces=1))
     empty = replace(photo, timeline=photo.timeline.assign(face=np.nan, status="no_face"), episodes=photo.episodes[:0])
