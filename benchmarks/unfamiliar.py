@@ -38,6 +38,7 @@ def main() -> None:
         print_left_out(left_out, train_on(others, recipe_for(), no_progress))
     print_photos(data, ferplus)
     print_talk(data)
+    print_groups(data)
 
 
 def print_left_out(dataset: Dataset, model: seqfer.Model) -> None:
@@ -67,7 +68,7 @@ def files_of(samples: Sequence[Sample]) -> tuple[Path, list[tuple[Path, str]]]:
 
 def reading(file: Path, label: str, **options: object) -> dict:
     """The commonest expression of the largest face. No face is a wrong answer."""
-    rows = main_face(seqfer.analyze(file, **options).timeline)  # type: ignore[arg-type]
+    rows = main_face(seqfer.analyze(file, **options).timeline)
     if rows.empty:
         return {"label": label, "verdict": None, "confidence": 0.0, "frames": np.empty((0, 2))}
     verdict = rows["expression"].mode()[0]
@@ -128,6 +129,19 @@ def print_talk(data: Path) -> None:
         f"Values of p_happiness under 0.05 or over 0.95: {percent((~rows['p_happiness'].between(0.05, 0.95)).mean())}"
     )
     print("Shares:", rows["expression"].value_counts(normalize=True).round(3).to_dict())
+
+
+def print_groups(data: Path) -> None:
+    """FairFace has no labels of expression, so a difference between groups may be in the photos or in the model."""
+    photos = pd.read_csv(data / "fairface/labels.csv")[2::3]
+    photos["verdict"] = [reading(data / "fairface" / file, "")["verdict"] for file in photos["file"]]
+    years = photos["age"].str.extract(r"(\d+)")[0].astype(int)
+    photos["age"] = pd.cut(years, [0, 20, 40, 60, 200], right=False, labels=["0-19", "20-39", "40-59", "60 and over"])
+    classes = seqfer.load_model().classes
+    print_header("% of the faces found", *classes)
+    for column in ("race", "gender", "age"):
+        for group, verdicts in photos.dropna().groupby(column)["verdict"]:
+            print_row([group, *(f"{100 * (verdicts == name).mean():.0f}" for name in classes)])
 
 
 if __name__ == "__main__":
