@@ -7,7 +7,7 @@ from seqfer.measures.declaration import Baseline
 from seqfer.reading.baseline import FEATURES, Population
 from seqfer.reading.recorder import Record
 
-_POOL_EDGES = np.geomspace(0.01, 1, 200)  # probabilities of being neutral
+_POOL_EDGES = np.geomspace(0.01, 1, 600)  # probabilities of being neutral
 
 
 class RunningBaseline:

@@ -51,7 +51,7 @@ class Decoder:
     """From features and their displacement to the HMMs' observations."""
     classifier: EnsembleClassifier | MeanScoreClassifier
     prior: ClassPrior
-    speech_weight: float = 0.4
+    speech_weight: float = 1.0
     """What a step counts for while the face speaks, since speech moves the brows and the mouth too."""
     speech_doubt: float = 0.0
     """How much lower the log-odds of being right are for a segment that is all speech."""

@@ -26,7 +26,7 @@ def test_faces_are_turned_three_ways(monkeypatch):
 
 
 def test_reading_the_methods_imports_no_pytorch():
-    code = "import sys, seqfer.methods as m; m.in_order(); sys.exit('torch' in sys.modules)"
+    code = "import sys, seqfer.learning.registry as m; m.in_order(); sys.exit('torch' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", code], check=False).returncode == 0
 
 

@@ -20,9 +20,8 @@ def test_notes_and_notebooks_name_only_the_votes_that_were_cast(members, votes):
 @pytest.mark.parametrize("member", ["hmm", "svm"])
 def test_a_lone_member_has_no_decided_by(smiling_clip, member):
     model = seqfer.load_model()
-    result = seqfer.analyze(
-        smiling_clip, model=replace(model, method=member, classifier=replace(model.classifier, decider=member))
-    )
+    decoder = replace(model.decoder, classifier=replace(model.decoder.classifier, decider=member))
+    result = seqfer.analyze(smiling_clip, model=replace(model, method=member, decoder=decoder))
     votes = result.episodes[["hmm", "knn", "svm", "decided_by"]].dropna(axis=1)
     assert votes.to_dict("list") == {member: ["happiness"]}
     assert result.run["model"]["method"] == member

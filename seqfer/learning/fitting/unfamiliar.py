@@ -37,6 +37,7 @@ _SPEECH_LOG_ODDS = {
 }
 _OTHERS_IN_SPEECH = [0,      0,     0,    -5]
 # fmt: on
+_SPEECH_WEIGHT = 0.4  # a raised brow in talk then seldom pays for an episode, and a broad smile still does
 POPULATION_EVIDENCE = 1000.0
 """In unfamiliar footage a mild expression looks neutral, so only a long or a changing face gives its own baseline."""
 # On a data set that was left out, the support for a verdict says less than it does for held-out people.
@@ -57,6 +58,7 @@ def for_unfamiliar_footage(decoder: Decoder, classes: Sequence[str]) -> Decoder:
     decoder = replace(
         decoder,
         classifier=replace(classifier, calibration=calibration),
+        speech_weight=_SPEECH_WEIGHT,
         speech_doubt=_SPEECH_DOUBT,
         dissent_doubt=_DISSENT_DOUBT,
     )
