@@ -86,6 +86,8 @@ def test_a_model_from_the_default_keeps_its_classes_and_takes_new_ones(own_datas
     shutil.copytree(own_dataset / "笑顔/anna", tmp_path / "set/Happy/anna")
     model, default = seqfer.train(tmp_path / "set", start_from="default", output=tmp_path / "m"), seqfer.load_model()
     assert model.classes == [*default.classes, "wince"]
+    in_speech = dict(zip(model.classes, model.decoder.prior.at(60)[1], strict=True))
+    assert in_speech["wince"] == in_speech["happiness"] > in_speech["disgust"]
     assert [each.name for each in model.trained_on] == [*(each.name for each in default.trained_on), "set"]
     for clip, expression in (smiling_clip, "happiness"), (tmp_path / "set/wince/ben/1.mp4", "wince"):
         assert set(seqfer.analyze(clip, model=tmp_path / "m").timeline["expression"]) == {expression}

@@ -19,10 +19,10 @@ _ADJECTIVES = {
 
 def named_as(dataset: Dataset, classes: Sequence[str]) -> Dataset:
     """With `Happy` as the model's `happiness`, and so on: it would otherwise be a rival class for the same faces."""
-    known = {_plain(name): name for name in classes}
+    known = {usual_name(name): name for name in classes}
 
     def renamed(label: str) -> str:
-        return label if label in classes else known.get(_plain(label), label)
+        return label if label in classes else known.get(usual_name(label), label)
 
     samples = [
         replace(sample, label=renamed(sample.label), soft=tuple((renamed(name), share) for name, share in sample.soft))
@@ -31,5 +31,5 @@ def named_as(dataset: Dataset, classes: Sequence[str]) -> Dataset:
     return replace(dataset, samples=samples)
 
 
-def _plain(name: str) -> str:
+def usual_name(name: str) -> str:
     return _ADJECTIVES.get(name.casefold(), name.casefold())

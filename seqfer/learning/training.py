@@ -11,7 +11,7 @@ from seqfer.learning.datasets.tracking import TrackedDataset, track_dataset
 from seqfer.learning.fitting.clips import measure_clips
 from seqfer.learning.fitting.fit import fit_model
 from seqfer.learning.fitting.selection import account_of, for_training, frontal_only
-from seqfer.learning.method import Recipe
+from seqfer.learning.method import Recipe, SequenceMethod
 from seqfer.learning.registry import recipe_from
 from seqfer.model.file import KIND
 from seqfer.model.model import Model, ModelSource
@@ -75,9 +75,12 @@ def train_on(
 
 def train_on_tracks(tracked: Sequence[TrackedDataset], recipe: Recipe, progress: Progress) -> Model:
     mirror = recipe.method.mirror
+    vary = isinstance(recipe.method, SequenceMethod) and len(tracked) > 1  # such a model is meant for other footage
     with one_thread_each():
         clips = [
-            clip for each in tracked for clip in measure_clips(each, recipe.measured, recipe.net, progress, mirror)
+            clip
+            for each in tracked
+            for clip in measure_clips(each, recipe.measured, recipe.net, progress, mirror, vary)
         ]
     progress("Fitting", 0, None)
     earlier = recipe.start_from.trained_on if recipe.start_from else []

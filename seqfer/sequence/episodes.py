@@ -58,7 +58,7 @@ class Decoder:
     dissent_doubt: float = 0.0
     """The same for one in which every step alone would name another class."""
     vote_seconds: float = 6.0
-    """A face seen for less than this is voted on even if the HMMs find nothing but rest in it."""
+    """In footage shorter than this, a face is voted on even if the HMMs find nothing but rest in it."""
 
     def __call__(
         self,
@@ -69,7 +69,7 @@ class Decoder:
         speaking: np.ndarray,
         seconds: float,
     ) -> Decoding:
-        """`features` is (steps, width), and `trusted` and `speaking` are (steps,). The face is seen for `seconds`."""
+        """`features` is (steps, width), and `trusted` and `speaking` are (steps,). The footage lasts `seconds`."""
         hmm, log_prior = self.classifier.hmm, self.prior.at(seconds)
         observed = observe(self.projection, features, neutral)
         trust = np.where(trusted, 1, _DOUBTFUL_WEIGHT)

@@ -10,7 +10,7 @@ class ClassPrior:
     """A short clip was as a rule cut to show something, while a long recording is mostly rest and talk."""
 
     seconds: np.ndarray
-    """(k,) rising lengths of time for which a face is seen. A still has 0."""
+    """(k,) rising lengths of footage. A still has 0."""
     log_odds: np.ndarray
     """(k, classes) at each of those lengths, against the even classes of training."""
     speech_log_odds: np.ndarray
@@ -21,6 +21,6 @@ class ClassPrior:
         return cls(np.zeros(1), *np.zeros((2, 1, classes)))
 
     def at(self, seconds: float) -> np.ndarray:
-        """(2, classes) for a face that is seen for so long: the log-odds, and what speech adds to them."""
+        """(2, classes) for footage of this length: the log-odds, and what speech adds to them."""
         tables = self.log_odds, self.speech_log_odds
         return np.array([[np.interp(seconds, self.seconds, column) for column in table.T] for table in tables])

@@ -4,7 +4,7 @@ import numpy as np
 
 # A frame's own log-odds are those of an observation like the training data's, and too sure of any other.
 _FRAME_WEIGHT = 0.35
-_LEAD = 0.002  # of the verdict over the next class: enough to outlast rounding
+_LEAD = 0.05  # of the verdict over the next class: enough to be seen in a chart
 
 
 def frame_probabilities(scores: np.ndarray, verdict: int, confidence: float, weights: np.ndarray) -> np.ndarray:

@@ -7,10 +7,10 @@ from seqfer import SeqferError
 from seqfer.features.linear import Linear
 from seqfer.features.neutral import NeutralEstimator, blend, seconds_each
 from seqfer.features.neutral_face import Span, named_neutral
-from seqfer.learning.fitting.unfamiliar import POPULATION_EVIDENCE
+from seqfer.learning.fitting.sequence_fit import CAUTIOUS
 
 # The features here are (how much the face smiles, who it is).
-ESTIMATOR = NeutralEstimator(np.zeros(2), Linear(np.array([[0, 7.0], [0, 0]]), np.array([3, 0.0])), POPULATION_EVIDENCE)
+ESTIMATOR = NeutralEstimator(np.zeros(2), Linear(np.array([[0, 7.0], [0, 0]]), np.array([3, 0.0])), **CAUTIOUS)
 RESTING, SMILING = [0, 5.0], [1, 5.0]
 
 

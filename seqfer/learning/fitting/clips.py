@@ -13,6 +13,7 @@ from seqfer.features.neutral import NEUTRAL
 from seqfer.features.parts import STATES
 from seqfer.learning.datasets.dataset import Sample
 from seqfer.learning.datasets.tracking import TrackedDataset
+from seqfer.learning.fitting.unfamiliar import refilmed
 from seqfer.support.progress import Progress
 
 _SIDED = re.compile("(?i:left|(?<![bf])right)")  # not in bright or frightened
@@ -37,9 +38,17 @@ class Clip:
 
 
 def measure_clips(
-    tracked: TrackedDataset, channels: Sequence[str], net: AppearanceNet, progress: Progress, mirror: bool
+    tracked: TrackedDataset,
+    channels: Sequence[str],
+    net: AppearanceNet,
+    progress: Progress,
+    mirror: bool,
+    vary: bool = False,
 ) -> list[Clip]:
-    """A clip for each track, and with `mirror` one for its mirror image, unless that would change its class."""
+    """A clip for each track, and with `mirror` one for its mirror image, unless that would change its class.
+
+    With `vary`, the mirror image is also as another camera would have filmed it.
+    """
     mirror = mirror and not any(_SIDED.search(sample.label) for sample, _ in tracked.clips)
     rests = tracked.dataset.starts_at_rest
     if rests is None:
@@ -48,7 +57,10 @@ def measure_clips(
     for done, (sample, original) in enumerate(tracked.clips, 1):
         rises = rests and sample.label != NEUTRAL and len(original.times) > 1
         rise = _rise(original) if rises else None
-        for track in (original, original.mirrored()) if mirror else (original,):
+        tracks = [original, original.mirrored()] if mirror else [original]
+        if mirror and vary:
+            tracks[1] = replace(tracks[1], crops=refilmed(tracks[1].crops, np.random.default_rng(done)))
+        for track in tracks:
             measured = {channel: _compact(channel, measure(track, channel, net)) for channel in channels}
             clips.append(Clip(tracked.dataset.name, sample, track.times, measured, rise, track is not original))
         progress(f"Measuring {tracked.dataset.name}", done, len(tracked.clips))

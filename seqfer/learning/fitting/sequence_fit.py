@@ -33,7 +33,7 @@ from seqfer.learning.fitting.sequences import (
     sequences_of,
     with_exemplars,
 )
-from seqfer.learning.fitting.unfamiliar import POPULATION_EVIDENCE, for_unfamiliar_footage
+from seqfer.learning.fitting.unfamiliar import for_unfamiliar_footage
 from seqfer.learning.method import Recipe, SequenceMethod
 from seqfer.model.model import Model
 from seqfer.sequence.episodes import Decoder
@@ -53,6 +53,10 @@ _NEIGHBOURS = 100  # enough for their shares to serve as probabilities
 _ENOUGH_TO_CALIBRATE = 2000  # verdicts, for three parameters; each further fold costs an SVM
 # For other footage, the KNN leans this much on what the HMMs observe, so that it seldom undoes their reading.
 _KNN_OBSERVED = 2.0
+CAUTIOUS = {"population_evidence": 1000.0, "length_power": 3.0}
+"""A mild expression looks neutral, so only a long or a changing face gives its own baseline."""
+TRUSTING = {"population_evidence": 0.01, "length_power": 1.0}
+"""For a model of one set whose clips rise from rest: such clips hold the neutral face, however short they are."""
 _MILD = 0.5  # of the way to the apex: a face that is less far is still rising
 
 
@@ -149,9 +153,8 @@ def _fit_neutral(
         return estimator, [estimator.population] * len(clips)
     population = np.average(rows[labels == 0], 0, weights[labels == 0]).astype(np.float32)
     whole, by_fold = cross_fit(class_logits, _NEUTRAL_PENALTY, rows, labels, weights, folds)
-    estimator = NeutralEstimator(population, whole)
-    if several:
-        estimator = replace(estimator, population_evidence=POPULATION_EVIDENCE)
+    rises = not several and any(clip.progress is not None for clip in clips)
+    estimator = NeutralEstimator(population, whole, **(TRUSTING if rises else CAUTIOUS))
     estimators = [replace(estimator, classifier=by_fold[fold]) for fold in inner_folds(clips)]
     alone, pooled = (neutral_faces(clips, features, estimators, baseline) for baseline in ("clip", "subject"))
     # A short video gives a rough neutral face and a long one a good one. Of a clip and its mirror image,

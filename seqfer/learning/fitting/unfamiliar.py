@@ -6,9 +6,12 @@ The values were chosen with CK+ and RAVDESS each left out, on their tuning subje
 from collections.abc import Sequence
 from dataclasses import replace
 
+import cv2
 import numpy as np
 
+from seqfer.face.geometry import CROP_SIZE
 from seqfer.features.neutral import NEUTRAL
+from seqfer.learning.class_names import usual_name
 from seqfer.learning.fitting.linear_maps import side_by_side
 from seqfer.sequence.episodes import Decoder
 from seqfer.sequence.prior import ClassPrior
@@ -32,14 +35,12 @@ _LOG_ODDS = {
 }
 _SPEECH_LOG_ODDS = {
     NEUTRAL:      [0,        0,     0,    0],
-    "happiness":  [0,        0,     0,    -1],
     "surprise":   [0,        0,     0,    -3],
+    **{name:      [0,        0,     0,    -5] for name in ("anger", "contempt", "disgust", "fear", "sadness")},
 }
-_OTHERS_IN_SPEECH = [0,      0,     0,    -5]
+_OTHERS_IN_SPEECH = [0,      0,     0,    -1]  # happiness, and a user's own classes, which talk is not known to mimic
 # fmt: on
 _SPEECH_WEIGHT = 0.4  # a raised brow in talk then seldom pays for an episode, and a broad smile still does
-POPULATION_EVIDENCE = 1000.0
-"""In unfamiliar footage a mild expression looks neutral, so only a long or a changing face gives its own baseline."""
 # On a data set that was left out, the support for a verdict says less than it does for held-out people.
 _CONFIDENCE_SLOPE = 0.55
 _SPEECH_DOUBT = 0.7  # in speech, verdicts are right less often still
@@ -49,6 +50,23 @@ _DISSENT_DOUBT = 1.8  # and so they are where the frames disagree
 def set_weight(dataset: str, label: str) -> float:
     """A data set's say within a class, beside 1 for most."""
     return _WEB_NEUTRAL_WEIGHT if (dataset, label) == ("FER+", NEUTRAL) else _SET_WEIGHTS.get(dataset, 1.0)
+
+
+def refilmed(crops: np.ndarray, rng: np.random.Generator) -> np.ndarray:
+    """One clip's (n, side, side) crops, all with the same other framing, gamma, sharpness, side light and noise."""
+    warp = cv2.getRotationMatrix2D(((CROP_SIZE - 1) / 2,) * 2, rng.uniform(-8, 8), rng.uniform(0.93, 1.1))
+    warp[:, 2] += rng.uniform(-2, 2, 2)
+    gamma, sharpening = np.exp(rng.uniform(-0.5, 0.5)), rng.uniform(-1, 1.5)
+    light, noise = (
+        1 + rng.uniform(-0.3, 0.3) * np.linspace(-1, 1, CROP_SIZE),
+        rng.normal(0, rng.uniform(0, 4), crops.shape),
+    )
+    varied = np.empty(crops.shape)
+    for result, crop in zip(varied, crops, strict=True):
+        moved = cv2.warpAffine(crop, warp, (CROP_SIZE, CROP_SIZE), borderMode=cv2.BORDER_REPLICATE)
+        toned = 255 * (moved / 255) ** gamma
+        result[:] = toned + sharpening * (toned - cv2.blur(toned, (3, 3)))
+    return (varied * light + noise).clip(0, 255).astype(np.uint8)
 
 
 def for_unfamiliar_footage(decoder: Decoder, classes: Sequence[str]) -> Decoder:
@@ -64,6 +82,6 @@ def for_unfamiliar_footage(decoder: Decoder, classes: Sequence[str]) -> Decoder:
     )
     if NEUTRAL not in classes:
         return decoder
-    log_odds = [_LOG_ODDS.get(name, [0] * len(_SECONDS)) for name in classes]
-    in_speech = [_SPEECH_LOG_ODDS.get(name, _OTHERS_IN_SPEECH) for name in classes]
+    log_odds = [_LOG_ODDS.get(usual_name(name), [0] * len(_SECONDS)) for name in classes]
+    in_speech = [_SPEECH_LOG_ODDS.get(usual_name(name), _OTHERS_IN_SPEECH) for name in classes]
     return replace(decoder, prior=ClassPrior(*(np.array(table, float).T for table in (_SECONDS, log_odds, in_speech))))
