@@ -1,4 +1,4 @@
-"""The HMMs' emission densities, which need no hmmlearn and so no wait for its import."""
+"""The HMMs' emission densities, which fitting and decoding share."""
 
 import numpy as np
 

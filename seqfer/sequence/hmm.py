@@ -2,15 +2,15 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
 
 import numpy as np
 
+# These are the routines behind `GaussianHMM.predict` and `predict_proba`. That class would bring in scikit-learn,
+# which doubles the time to start and takes 70 MB.
+from hmmlearn._hmmc import forward_log, viterbi
+
 from seqfer.sequence.emissions import log_densities
 from seqfer.sequence.grid import STEP_SECONDS
-
-if TYPE_CHECKING:
-    from seqfer.sequence.weighted_hmm import WeightedHMM
 
 PHASES = ("onset", "apex", "offset")
 ONSET, APEX, OFFSET, REST = range(4)
@@ -38,10 +38,11 @@ class CompositeHMM:
         self, observed: np.ndarray, trust: np.ndarray, speaking: np.ndarray, lengths: list[int], log_prior: np.ndarray
     ) -> np.ndarray:
         """Viterbi's (steps,) states, under a (2, classes) prior as `ClassPrior.at` gives it."""
-        rows = weighted(observed, trust, lengths, max(_STEP_WORTH, _LEAST_TO_CUT / len(observed)), speaking)
-        hmm = self._hmm(self.transmat)
-        hmm.log_prior_ = log_prior[:, self.state_class]
-        return hmm.predict(rows, lengths)
+        weights = _weights(trust, lengths, max(_STEP_WORTH, _LEAST_TO_CUT / len(observed)))
+        always, in_speech = log_prior[:, self.state_class]
+        scores = (self._log_densities(observed) + always + speaking[:, None] * in_speech) * weights[:, None]
+        startprob, transmat = normalised(self.startprob), normalised(self.transmat)
+        return np.concatenate([viterbi(startprob, transmat, each)[1] for each in _sequences(scores, lengths)])
 
     def frame_scores(self, observed: np.ndarray) -> np.ndarray:
         """(steps, classes) each step's own log-odds, by the states in which a class is held."""
@@ -53,41 +54,42 @@ class CompositeHMM:
 
         It is as sure as one observation could make it: a stretch shows one face, however long it lasts.
         """
-        hmm = self._hmm(self.transmat * (self.state_class[:, None] == self.state_class))
+        startprob = normalised(self.startprob)
+        transmat = normalised(self.transmat * (self.state_class[:, None] == self.state_class))
         lengths = [len(trust) for _, trust in stretches]
         observed, trust = (np.concatenate(parts) for parts in zip(*stretches, strict=True))
-        rows = weighted(observed, trust, lengths)
         # Half of the length is taken out here, which keeps the states' timing in play, and half from the result.
         surplus = np.sqrt(np.maximum(np.array(lengths) * _STEP_WORTH, 1))
-        rows[:, -1] /= np.repeat(surplus, lengths)
-        probabilities = self._by_class(hmm.predict_proba(rows, lengths)[np.cumsum(lengths) - 1]) ** (
-            1 / surplus[:, None]
-        )
-        return probabilities / probabilities.sum(axis=1, keepdims=True)
+        scores = self._log_densities(observed) * (_weights(trust, lengths) / np.repeat(surplus, lengths))[:, None]
+        lattices = (forward_log(startprob, transmat, each) for each in _sequences(scores, lengths))
+        last_states = np.exp([lattice[-1] - total for total, lattice in lattices])
+        return normalised(self._by_class(last_states) ** (1 / surplus[:, None]))
 
     def typical(self, label: int) -> np.ndarray:
         """The usual observation of a class at its apex, or at rest."""
         return self.means[(self.state_class == label) & np.isin(self.state_phase, (APEX, REST))][0]
 
-    def _hmm(self, transmat: np.ndarray) -> "WeightedHMM":
-        # hmmlearn brings in scikit-learn, which takes a second: what only opens a model need not wait for that.
-        from seqfer.sequence.weighted_hmm import WeightedHMM
-
-        return WeightedHMM.of(self.means, self.variances, self.startprob, transmat)
+    def _log_densities(self, observed: np.ndarray) -> np.ndarray:
+        return log_densities(observed, self.means.astype(float), self.variances.astype(float))
 
     def _by_class(self, by_state: np.ndarray) -> np.ndarray:
         return by_state @ np.eye(self.state_class.max() + 1)[self.state_class]
 
 
-def weighted(
-    observed: np.ndarray,
-    trust: np.ndarray,
-    lengths: list[int],
-    worth: float = _STEP_WORTH,
-    speaking: np.ndarray | bool = False,
-) -> np.ndarray:
-    """Rows for a `WeightedHMM`. No step is worth more than one observation, and no sequence less."""
-    each = np.clip(worth, 1 / np.array(lengths), 1)
-    return np.column_stack([observed, np.broadcast_to(speaking, len(trust)), trust * np.repeat(each, lengths)]).astype(
-        float
-    )
+def normalised(rows: np.ndarray) -> np.ndarray:
+    """Each row adds up to 1."""
+    return rows / rows.sum(axis=-1, keepdims=True)
+
+
+def weighted(observed: np.ndarray, trust: np.ndarray, lengths: list[int]) -> np.ndarray:
+    """Rows for a `WeightedHMM`."""
+    return np.column_stack([observed, _weights(trust, lengths)])
+
+
+def _weights(trust: np.ndarray, lengths: list[int], worth: float = _STEP_WORTH) -> np.ndarray:
+    """No step is worth more than one observation, and no sequence less."""
+    return trust * np.repeat(np.clip(worth, 1 / np.array(lengths), 1), lengths)
+
+
+def _sequences(rows: np.ndarray, lengths: list[int]) -> list[np.ndarray]:
+    return np.split(rows, np.cumsum(lengths[:-1], dtype=int))

@@ -1,6 +1,7 @@
 import subprocess
 import sys
 
+import cv2
 import numpy as np
 import pytest
 from hypothesis import given
@@ -8,6 +9,8 @@ from hypothesis import strategies as st
 
 import seqfer
 from seqfer.sequence.grid import STEP_SECONDS, grid_for, runs
+from seqfer.sequence.hmm import weighted
+from seqfer.sequence.weighted_hmm import WeightedHMM
 
 
 @pytest.fixture(scope="module")
@@ -68,8 +71,25 @@ def test_half_a_second_can_hold_both_rest_and_an_expression(hmm, label):
     assert (found[0], found[-1]) == (0, label)
 
 
-def test_opening_a_model_does_not_wait_for_scikit_learn():
-    code = "import sys, seqfer; seqfer.load_model(), seqfer.analyze, seqfer.calibrate; print(*sys.modules)"
-    loaded = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True).stdout.split()
-    assert "seqfer.sequence.hmm" in loaded
-    assert not {"sklearn", "hmmlearn", "scipy.stats"} & {*loaded}
+@given(st.lists(st.integers(1, 6), min_size=1, max_size=4), st.integers(0, 99))
+def test_hmmlearns_own_class_gives_the_same_states_and_probabilities(hmm, lengths, seed):
+    random, steps = np.random.default_rng(seed), sum(lengths)
+    observed, trust = hmm.means[random.integers(len(hmm.means), size=steps)], random.uniform(0.1, 1, steps)
+    whole = WeightedHMM.of(hmm.means, hmm.variances, hmm.startprob, hmm.transmat)
+    rows = np.column_stack([observed, trust * min(8 / steps, 1)])  # a short clip counts as eight observations
+    states = hmm.decode(observed, trust, np.zeros(steps, bool), [steps], np.zeros((2, 8)))
+    assert states.tolist() == whole.predict(rows).tolist()
+
+    within = hmm.transmat * (hmm.state_class[:, None] == hmm.state_class)
+    apart, ends = WeightedHMM.of(hmm.means, hmm.variances, hmm.startprob, within), np.cumsum(lengths)
+    last = apart.predict_proba(weighted(observed, trust, lengths), lengths)[ends - 1]
+    stretches = list(zip(np.split(observed, ends[:-1]), np.split(trust, ends[:-1]), strict=True))
+    assert hmm.predict_proba(stretches) == pytest.approx(last @ np.eye(8)[hmm.state_class])
+
+
+def test_an_analysis_does_not_wait_for_scikit_learn(sample_pictures, tmp_path):
+    cv2.imwrite(str(photo := tmp_path / "face.png"), sample_pictures[300][..., ::-1])
+    code = "import sys, seqfer; assert seqfer.analyze(sys.argv[1]).run['faces']; seqfer.calibrate; print(*sys.modules)"
+    ran = subprocess.run([sys.executable, "-c", code, photo], capture_output=True, text=True, check=True)
+    assert "seqfer.sequence.hmm" in (loaded := ran.stdout.split())
+    assert not {"sklearn", "scipy.stats"} & {*loaded}
