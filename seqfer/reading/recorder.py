@@ -12,6 +12,8 @@ from seqfer.measures.declaration import Observations
 from seqfer.reading.sampling import Piece
 
 _PIECES_AT_ONCE = 32  # about three seconds: fewer would spend the time on NumPy's overhead
+# Records made on the helper's thread leave memory that no other thread reuses, so few are left lying there.
+_RECORDS_AT_ONCE = 64
 
 
 @dataclass(frozen=True)
@@ -24,6 +26,8 @@ class Record(Observations):
     @classmethod
     def join(cls, records: Sequence["Record"]) -> "Record":
         """End to end. The first must hold a keyframe."""
+        if len(records) == 1:
+            return records[0]
         return cls(
             joined([record.poses for record in records]),
             joined_signals([record.signals for record in records]),
@@ -39,11 +43,15 @@ class Recorder:
         self._under_way: Future[Record] | None = None
         self._pieces: list[Piece] = []
         self._records: list[Record] = []
+        self._joined: list[Record] = []
 
     def add(self, piece: Piece) -> None:
         self._pieces.append(piece)
         if len(self._pieces) == _PIECES_AT_ONCE:
             self._collect()
+            if len(self._records) == _RECORDS_AT_ONCE:
+                self._joined.append(Record.join(self._records))
+                self._records = []
             pieces, self._pieces = self._pieces, []
             if self._helper:
                 self._under_way = self._helper.submit(self._record, pieces)
@@ -53,7 +61,8 @@ class Recorder:
     def finish(self) -> Record:
         last = [self._record(self._pieces)] if self._pieces else []
         self._collect()
-        records, self._records, self._pieces = self._records + last, [], []
+        records = self._joined + self._records + last
+        self._joined, self._records, self._pieces = [], [], []
         return Record.join(records)
 
     def _collect(self) -> None:

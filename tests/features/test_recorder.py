@@ -1,9 +1,10 @@
 import numpy as np
 
 import seqfer
-from seqfer.face.tracker import track_one_face
+from seqfer.face.tracker import Tracker, track_one_face
 from seqfer.features.net import AppearanceNet
 from seqfer.reading.reader import FaceReader
+from seqfer.reading.recorder import Recorder
 from seqfer.reading.sampling import Piece
 from seqfer.video.picture import Frame, Picture
 
@@ -20,3 +21,13 @@ def test_repeated_keyframes_are_measured_once_for_the_model_and_the_measures(sam
     counts = [count for net, count in counts if net is extractor.net]
     assert counts == [len(np.unique(track.crops, axis=0))]
     assert counts[0] < len(track.key_times)
+
+
+def test_a_long_track_is_joined_on_the_way_without_losing_or_repeating_a_frame(sample_pictures, monkeypatch):
+    monkeypatch.setattr("seqfer.reading.recorder._PIECES_AT_ONCE", 2)
+    monkeypatch.setattr("seqfer.reading.recorder._RECORDS_AT_ONCE", 2)
+    tracker, recorder = Tracker(), Recorder(FaceReader(None, None).record)
+    frames = [Frame(n, n / 24, Picture.from_array(picture)) for n, picture in enumerate(sample_pictures[300:340])]
+    for _, piece in [piece for frame in frames for piece in tracker.feed(frame)] + tracker.finish():
+        recorder.add(Piece(piece, {}))
+    assert recorder.finish().poses.frames.tolist() == list(range(40))
