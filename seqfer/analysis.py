@@ -39,6 +39,7 @@ from seqfer.video.damage import Damage
 from seqfer.video.picture import Frame, Picture
 from seqfer.video.stills import open_footage
 
+_RELEASE = version("seqfer")  # once, since it takes a tenth as long as a photo does
 _BATCHES_AHEAD = 6  # enough to ride out a search of the whole picture
 _FRAMES_IN_BATCH = 8  # handed over one by one, small frames keep the threads waiting for each other
 _PIXELS_IN_BATCH = 4_000_000  # more would fill the memory with large frames
@@ -189,7 +190,7 @@ class Analysis:
                 displacements = shapes(record.points) - baseline.values[SHAPE].reshape(68, 2)
                 landmarks[face] = Landmarks(record.poses.frames, record.points[:, :, :2], displacements)
         run = {
-            "seqfer": version("seqfer"),
+            "seqfer": _RELEASE,
             "input": {
                 "frames": len(self._times),
                 **self._size,

@@ -72,14 +72,24 @@ class Head(NamedTuple):
 
 def fit_head(points: np.ndarray, reference: np.ndarray | None = None) -> Head:
     """Least-squares fit of the reference's rigid points, by default the mean face's, to (n, 68, 3) points."""
-    target = (mean_face() if reference is None else reference)[RIGID]
-    target_centre = target.mean(axis=0)
-    target = target - target_centre
-    seen = points[:, RIGID]
+    target, centre, spread = _mean_target() if reference is None else _target(reference)
+    seen = points.take(RIGID, axis=1)
     left, strengths, right = np.linalg.svd(seen.transpose(0, 2, 1) @ target)
     rotation = left @ right
-    scale = strengths.sum(axis=1) / np.square(target).sum()
-    return Head(rotation, scale, seen.mean(axis=1) - scale[:, None] * (rotation @ target_centre))
+    scale = strengths.sum(axis=1) / spread
+    return Head(rotation, scale, seen.sum(axis=1) / len(RIGID) - scale[:, None] * (rotation @ centre))
+
+
+def _target(face: np.ndarray) -> tuple[np.ndarray, np.ndarray, float]:
+    """The rigid points about their centre, that centre, and their sum of squares."""
+    centre = face[RIGID].mean(axis=0)
+    centred = face[RIGID] - centre
+    return centred, centre, np.square(centred).sum()
+
+
+@cache
+def _mean_target() -> tuple[np.ndarray, np.ndarray, float]:
+    return _target(mean_face())
 
 
 def with_depth(flat: np.ndarray) -> np.ndarray:

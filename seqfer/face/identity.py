@@ -3,7 +3,7 @@
 import math
 from collections import deque
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from functools import cache, cached_property
 
 import numpy as np
@@ -56,12 +56,18 @@ class Keyframe:
 @dataclass
 class _Person:
     region: Region
-    appearances: deque[Appearance] = field(default_factory=lambda: deque(maxlen=_APPEARANCES_KEPT))
-    last_seen: float = -math.inf
-    last_learned: float = -math.inf
-    times_learned: int = 0
+    first_view: Keyframe | None
+    """Kept until its appearance is needed, which in a photo is never."""
+    last_seen: float
+    last_learned: float
+    times_learned: int = 1
     awaited_since: float = math.inf
     """When a face that may be theirs was first left without an id."""
+
+    @cached_property
+    def appearances(self) -> deque[Appearance]:
+        view, self.first_view = self.first_view, None
+        return deque([view.appearance] if view else [], maxlen=_APPEARANCES_KEPT)
 
     def is_in_place(self, keyframe: Keyframe) -> bool:
         return centre_distance(keyframe.region, self.region) < _PLACE
@@ -175,6 +181,5 @@ class People:
 
     def _add(self, keyframe: Keyframe) -> int:
         self._count += 1
-        self._people[self._count] = _Person(keyframe.region)
-        self._people[self._count].learn(keyframe, -math.inf)
+        self._people[self._count] = _Person(keyframe.region, keyframe, keyframe.frame.time, keyframe.frame.time)
         return self._count

@@ -70,7 +70,8 @@ class _Pyramid:
             for places, length in zip((x + offsets, y + offsets), self.size, strict=True)
         )
         self._indices = (rows.astype(int)[:, :, None] * self._pixels + columns.astype(int)[:, None]).reshape(len(x), -1)
-        self._previous, self._searched = self._samples(picture), self._samples(picture)
+        self._previous = self._samples(picture)
+        self._searched = self._previous.copy()
         self._last_change, self._recent_change = np.zeros((2, len(x)))
         self.is_new_scene = True
         self._was_cut = np.zeros(len(x), bool)

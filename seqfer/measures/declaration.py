@@ -119,6 +119,7 @@ class MeasureInput(Observations):
     """The unbroken runs of frames. Nothing is smoothed from one into the next."""
     computed: Mapping[str, np.ndarray]
     """The columns of the measures that come earlier, as `compute` gave them."""
+    _readable: dict[tuple[str, ...], np.ndarray] = field(default_factory=dict, init=False)
 
     def per_frame(self, signal: RawSignal) -> np.ndarray:
         """(n, width), interpolated between keyframes."""
@@ -127,7 +128,10 @@ class MeasureInput(Observations):
 
     def readable(self, *parts: str) -> np.ndarray:
         """(n,) where all these parts can be read."""
-        return np.asarray(self.quality.readable[:, [FACE_PARTS.index(part) for part in parts]].all(axis=1))
+        if parts not in self._readable:
+            columns = [FACE_PARTS.index(part) for part in parts]
+            self._readable[parts] = np.asarray(self.quality.readable[:, columns].all(axis=1))
+        return self._readable[parts]
 
 
 @dataclass(frozen=True)

@@ -1,13 +1,14 @@
 """Turns the heads' evidence into degrees from 0 to 1, against the person's neutral face."""
 
-from collections.abc import Iterable
+from collections.abc import Sequence
+from functools import cache
 
 import numpy as np
 
 from seqfer.features.channels import EMBEDDING, GRADIENTS, SHAPE
 from seqfer.measures.declaration import MeasureInput, RawSignal, TrackBatch
 from seqfer.measures.heads import HEADS, Heads, measure_model
-from seqfer.measures.smoothing import MovingAverage
+from seqfer.measures.smoothing import moving_average
 
 PRESENT = 0.5
 """The degree at which a sign counts as present."""
@@ -15,10 +16,10 @@ PERSONAL_SHARE = 0.7
 """Of a neutral face's offset from the population's, the share that is taken off. The rest is that face's own noise."""
 
 _SMOOTHING_SECONDS = 0.11  # each way, which takes in the neighbouring keyframes
-# The scale is nearly flat among resting faces, and leaves room above a strong pose. Both ends are in units of the
-# head's own evidence: `rest` below the threshold, and `apex` above it.
-_BELOW, _DEGREES_BELOW = np.array([2, 1, 0.6, 0]), (0, 0.03, 0.17, PRESENT)
-_ABOVE, _DEGREES_ABOVE = np.array([1, 2.5]), (0.9, 1)
+_BELOW = (2, 1, 0.6, 0)  # knots up to the threshold, in units of the head's evidence at `rest`
+_ABOVE = (1, 2.5)  # knots past it, in units of its evidence at the `apex`
+# At those knots. The scale is nearly flat among resting faces, and leaves room above a strong pose.
+_DEGREES = np.array([0, 0.03, 0.17, PRESENT, 0.9, 1])
 
 
 def _unexplained(batch: TrackBatch) -> np.ndarray:
@@ -43,18 +44,23 @@ _APPEARANCE = RawSignal(
 EVIDENCE_SIGNALS = (_MOTION, _APPEARANCE)
 
 
-def degrees(face: MeasureInput, names: Iterable[str], *parts: str) -> dict[str, np.ndarray]:
+def degrees(face: MeasureInput, names: Sequence[str], *parts: str) -> dict[str, np.ndarray]:
     """(n,) for each of these HEADS. Frames in which one of `parts` cannot be read do not touch their neighbours."""
-    heads, times = measure_model().heads, face.poses.times
+    heads, times = [HEADS.index(name) for name in names], face.poses.times
     motion, appearance = (face.signals[each.name] for each in EVIDENCE_SIGNALS)
-    offsets, smoothed = _offsets(face, heads), MovingAverage(times, face.readable(*parts), _SMOOTHING_SECONDS)
-    result = {}
-    for name in names:
-        head = HEADS.index(name)
-        evidence = smoothed(motion.values[:, head] + np.interp(times, appearance.times, appearance.values[:, head]))
-        knots = np.append(_BELOW * heads.rest[head], _ABOVE * heads.apex[head])
-        result[name] = np.interp(evidence - offsets[head], knots, _DEGREES_BELOW + _DEGREES_ABOVE).astype(np.float32)
-    return result
+    evidence = np.array([np.interp(times, appearance.times, appearance.values[:, head]) for head in heads])
+    evidence += motion.values[:, heads].T
+    smoothed = moving_average(times, evidence, face.readable(*parts), _SMOOTHING_SECONDS)
+    smoothed -= _offsets(face, measure_model().heads)[heads, None]
+    graded = [np.interp(each, knots, _DEGREES) for each, knots in zip(smoothed, _knots()[heads], strict=True)]
+    return dict(zip(names, np.array(graded, np.float32), strict=True))
+
+
+@cache
+def _knots() -> np.ndarray:
+    """(heads, knots) the evidence at which each head reaches each of _DEGREES."""
+    heads = measure_model().heads
+    return np.hstack([np.outer(heads.rest, _BELOW), np.outer(heads.apex, _ABOVE)])
 
 
 def _offsets(face: MeasureInput, heads: Heads) -> np.ndarray:

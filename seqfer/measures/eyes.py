@@ -9,7 +9,8 @@ from seqfer.measures.patches import EYE_CORNERS, regions_around
 from seqfer.measures.smoothing import moving_maximum
 from seqfer.video.picture import Picture
 
-PATCH_SIDE, PATCH_PIXELS = 0.45, 16  # eye distances, as in Closed Eyes in the Wild
+PATCH_SIDE = 0.45  # eye distances, as in Closed Eyes in the Wild
+PATCH_PIXELS = 16  # a side: the perceptron's input, and few enough to cut from every frame
 
 _SHUT = 0.15  # what the perceptron gives for most shut eyes: a regression never quite reaches its extremes
 _LEAST_OPEN = 0.3  # of the population's opening; frames below it say nothing of a person's usual one
@@ -17,9 +18,13 @@ _POPULATION_SECONDS = 0.1  # of the person's own open eyes, that the population'
 _BLINK_OPENNESS = 0.55  # many blinks do not shut the eye, or are shut only between two frames
 _BLINK_SHARE = 0.6  # of the opening just before and just after, so that eyes which stay narrow do not blink
 _LEAST_DROP = 0.3  # likewise, so that eyes which stay shut do not
-_CLOSING_SECONDS, _OPENING_SECONDS = 0.35, 0.42  # a glance down or a smile takes longer to pass
-_LEAST_REOPENING, _FLUTTER_SECONDS = 0.17, 0.17  # lids that rise so far between two falls this near blink twice
-_UNDECIDED_SECONDS, _NEARLY_SHUT = 0.25, 0.4  # in a stream's newest frames, such eyes are taken to open again
+_CLOSING_SECONDS = 0.35  # a glance down or a smile narrows the eyes more slowly
+_OPENING_SECONDS = 0.42  # a little longer, since lids rise more slowly than they fall
+_LEAST_REOPENING = 0.17  # lids that rise so far between two falls blink twice
+_FLUTTER_SECONDS = 0.17  # each way, within which those two falls are sought
+_UNDECIDED_SECONDS = 0.25  # of a stream's newest frames, in which the lids may not have had time to rise
+_NEARLY_SHUT = 0.4  # there, eyes that are less open than this are taken to open again
+_ONE_EYED_YAW = 40  # degrees, from which the far eye is too foreshortened to count
 _LONGEST_STEP = 0.105  # seconds between frames; the lids are down for little longer
 
 
@@ -32,7 +37,7 @@ def _openings(batch: TrackBatch) -> np.ndarray:
     """Each eye is also read mirrored, so that a mirror changes nothing. Of a turned head, the nearer eye counts."""
     patches, lids = batch.samples[EYE_OPENING.name].reshape(-1, PATCH_PIXELS, PATCH_PIXELS), measure_model().lids
     left, right = ((lids(patches) + lids(patches[:, :, ::-1])) / 2).reshape(-1, 2).T
-    mean = right + (left - right) * np.interp(batch.poses.angles[:, 0], (-40, 40), (1, 0))
+    mean = right + (left - right) * np.interp(batch.poses.angles[:, 0], (-_ONE_EYED_YAW, _ONE_EYED_YAW), (1, 0))
     return ((mean - _SHUT) / (1 - _SHUT)).clip(0).astype(np.float16)[:, None]
 
 

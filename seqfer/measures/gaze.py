@@ -12,7 +12,8 @@ from seqfer.support.litert import LiteModel
 from seqfer.support.paths import shipped
 from seqfer.video.picture import Picture, Region
 
-_SIZE, _MARGIN = 64, 2.3  # the model's pixels and its view in eye widths, as in MediaPipe's own graph
+_SIZE = 64  # pixels a side, as the model takes them
+_MARGIN = 2.3  # its view in eye widths, as in MediaPipe's own graph
 _CORNERS = [0, 8]  # among the model's points round the eye
 # In eye distances from between an eye's corners, across and down the face. These two make GENKI's training photos,
 # whose people mostly look at the camera, read 0 at every turn of the head.

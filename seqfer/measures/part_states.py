@@ -42,7 +42,9 @@ def _seen(begins: np.ndarray, ends: np.ndarray, seconds: np.ndarray, shortest: f
 
 def _lasting(values: np.ndarray, seconds: np.ndarray, shortest: float) -> np.ndarray:
     """A value that lasts under `shortest` gives way to the one before it, which in `live` is already written."""
-    run = np.cumsum(np.append(False, values[1:] != values[:-1]))
+    if not (changes := values[1:] != values[:-1]).any():
+        return values
+    run = np.cumsum(np.append(False, changes))
     lasts = (np.bincount(run, seconds) >= shortest)[run]
     if not lasts.any():
         return np.full_like(values, np.bincount(values, seconds).argmax())

@@ -16,6 +16,8 @@ def regions_around(points: np.ndarray, groups: tuple[tuple[int, ...], ...], side
     side, angle = side * math.dist(left, right), math.atan2(right[1] - left[1], right[0] - left[0])
     regions = []
     for group in groups:
-        x, y, _ = map(sum, zip(*(points[index].tolist() for index in group), strict=True))
+        x = y = 0.0
+        for index in group:
+            x, y = x + points.item(index, 0), y + points.item(index, 1)
         regions.append(Region(x / len(group), y / len(group), side, angle))
     return regions

@@ -3,22 +3,13 @@
 import numpy as np
 
 
-class MovingAverage:
-    """The mean of the clear frames that lie within `seconds` of each frame."""
-
-    def __init__(self, times: np.ndarray, clear: np.ndarray, seconds: float) -> None:
-        self._clear = clear
-        self._first, self._last = np.searchsorted(times, times - seconds), np.searchsorted(times, times + seconds)
-        self._counts = np.maximum(self._sums(np.ones(len(times))), 1)
-
-    def __call__(self, values: np.ndarray) -> np.ndarray:
-        """(n,) to (n,), which is 0 where no frame is clear."""
-        return self._sums(values) / self._counts
-
-    def _sums(self, values: np.ndarray) -> np.ndarray:
-        totals = np.zeros(len(values) + 1)
-        np.cumsum(np.where(self._clear, values, 0), dtype=float, out=totals[1:])
-        return totals[self._last] - totals[self._first]
+def moving_average(times: np.ndarray, values: np.ndarray, clear: np.ndarray, seconds: float) -> np.ndarray:
+    """(curves, n) the mean of the clear frames that lie within `seconds` of each frame, or 0 where there is none."""
+    totals = np.zeros((len(values) + 1, len(times) + 1))
+    totals[0, 1:], totals[1:, 1:] = clear, np.where(clear, values, 0)
+    totals.cumsum(axis=1, out=totals)
+    sums = totals[:, times.searchsorted(times + seconds)] - totals[:, times.searchsorted(times - seconds)]
+    return sums[1:] / np.maximum(sums[0], 1)
 
 
 def moving_maximum(times: np.ndarray, values: np.ndarray, before: float, after: float) -> np.ndarray:

@@ -14,9 +14,11 @@ from seqfer.measures.smoothing import moving_maximum
 from seqfer.video.picture import Picture
 
 _LIPS = (48, 51, 54, 57)
-_PATCH_SIDE, _PATCH_PIXELS, _PATCH_ROWS = 0.62, 20, slice(2, 18)  # eye distances across: the lips and little else
-# Cosine waves over the patch. Slower ones down it are light, and odd ones across it are the head's turning.
-_WAVES_DOWN, _WAVES_ACROSS = range(2, 10), (0, 2)
+_PATCH_SIDE = 0.62  # eye distances across: the lips and little else
+_PATCH_PIXELS = 20  # a side, which is enough for the quickest of the waves
+_PATCH_ROWS = slice(2, 18)  # the mouth is wider than it is high
+_WAVES_DOWN = range(2, 10)  # cosine waves down the patch: slower ones are light
+_WAVES_ACROSS = (0, 2)  # the same across it: odd ones are the head's turning
 _DARKNESS = 10.0  # grey levels; keeps the noise of a dark picture from being blown up
 _LANDMARK_WEIGHT = 0.55  # of the lips' gap and width in eye distances, against the waves
 
@@ -24,13 +26,16 @@ _LANDMARK_WEIGHT = 0.55  # of the lips' gap and width in eye distances, against 
 _LAGS = np.array([0.1, 0.2, 0.4, 0.8]) + 0.025  # seconds each way; the addition allows for frames that fall between
 _NET_CHANGE_WEIGHT = 0.55  # how much it counts against a swing that the mouth ends in another shape than it began in
 _MOST_SWING_PER_STEP = 1.7  # a mouth that is still is in a pause, whatever it does before and after
-_LEAST_SWING = 0.009
+_LEAST_SWING = 0.009  # a smaller one counts as a mouth at rest
 _QUIVERING = ("smile", "sadness")  # laughing and sobbing shake the mouth without a word
-_QUIVERING_DEGREES, _QUIVERING_FACTOR = (0.3, 0.6), 4.5  # over these degrees of either, the least swing grows so much
-_LEAST_SHARE, _NEARBY_SECONDS = 0.24, 1.0  # of the largest swing nearby: less is a breath before or after the words
+_QUIVERING_DEGREES = (0.3, 0.6)  # of either, from a hint to plainly present, over which the least swing grows
+_QUIVERING_FACTOR = 4.5  # by so much, so that only words still pass it
+_LEAST_SHARE = 0.24  # of the largest swing nearby: less is a breath before or after the words
+_NEARBY_SECONDS = 1.0  # each way, which reaches from such a breath to the words
 _LONGEST_PAUSE = 1.25  # seconds; a breath within a sentence is shorter
 _SHORTEST_SPEECH = 0.8  # seconds; an expression's onset is over sooner
-_PLAIN_SIZE, _FEWEST_PLAIN_SECONDS = 1.5, 0.45  # in least swings: a few slight twitches are no speech
+_PLAIN_SIZE = 1.5  # in least swings: less may be a slight twitch
+_FEWEST_PLAIN_SECONDS = 0.45  # of plain swings in all: a few twitches are no speech
 _LAST_SOUND_SECONDS = 0.13  # the voice outlasts the last swing
 _UNDECIDED_SECONDS = 0.4  # a swing shows only once it returns, so this near the last frame speech is taken to go on
 _LONGEST_STEP = 0.4  # seconds between frames; with fewer, whole words pass unseen

@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 
 from seqfer.analysis import Analysis
 from seqfer.measures.heads import UNITS, measure_model, net_digest
-from seqfer.measures.smoothing import MovingAverage, moving_maximum
+from seqfer.measures.smoothing import moving_average, moving_maximum
 from seqfer.model.model import default_net
 
 GRADED = ["smile", *UNITS]
@@ -50,7 +50,7 @@ def test_a_mirror_and_half_the_frames_give_the_same_curves(sample_pictures):
 def test_filters_take_the_frames_within_their_span(frames):
     steps, values, clear = map(np.array, zip(*frames, strict=True))
     times = steps.cumsum()
-    means, maxima = MovingAverage(times, clear, 0.2)(values), moving_maximum(times, values, 0.2, 0)
+    (means,), maxima = moving_average(times, values[None], clear, 0.2), moving_maximum(times, values, 0.2, 0)
     for time, mean, maximum in zip(times, means, maxima, strict=True):
         near = values[clear & (times >= time - 0.2) & (times < time + 0.2)]
         assert mean == pytest.approx(near.mean() if len(near) else 0, abs=1e-9)
