@@ -3,6 +3,8 @@
 Each cross-validated row is what `seqfer evaluate` gives, also split by who the settings were chosen on.
 """
 
+from dataclasses import replace
+
 import pandas as pd
 from common import data_folder, percent, print_header, print_row, tuning_subjects
 
@@ -36,7 +38,8 @@ def main() -> None:
     predictions = results["RAVDESS"].predictions
     men = predictions["subject"].str[-1].astype(int) % 2 == 1
     print(f"\nRAVDESS by sex: men {accuracy(predictions[men])}, women {accuracy(predictions[~men])}")
-    tracked = track_dataset(read_dataset(data / "ferplus"))
+    ferplus = read_dataset(data / "ferplus")
+    tracked = track_dataset(replace(ferplus, samples=[each for each in ferplus.samples if each.split != "train"]))
     for split in ("validation", "test"):
         crops, votes = crops_and_votes(tracked, split)
         right = default_net().logits(crops).argmax(axis=1) == votes.argmax(axis=1)

@@ -6,7 +6,7 @@ from common import data_folder, percent, print_header, print_row
 
 from seqfer.learning.datasets.dataset import Dataset, Sample
 from seqfer.learning.datasets.layouts import read_dataset
-from seqfer.learning.evaluation.evaluate import Trial
+from seqfer.learning.evaluation.trial import Trial
 from seqfer.learning.registry import recipe_for
 from seqfer.support.progress import no_progress
 

@@ -13,8 +13,8 @@ from sklearn.pipeline import make_pipeline
 from seqfer.features.linear import Linear
 from seqfer.learning.datasets.layouts import read_dataset
 from seqfer.learning.estimators.freezing import centred, frozen
-from seqfer.learning.evaluation.evaluate import Trial
 from seqfer.learning.evaluation.scores import Evaluation
+from seqfer.learning.evaluation.trial import Trial
 from seqfer.learning.registry import in_order, kind_of, recipe_for
 from seqfer.support.progress import no_progress
 
