@@ -182,9 +182,9 @@ class Analysis:
             if stretch := reader.stretch_mean():
                 stretch.add(record, np.ones(len(record.poses.times), bool), qualities[face].status == OK)
                 baseline = stretch.baseline()
-            columns, baseline, _ = reader.read(face, record, qualities[face], baseline, damaged)
+            columns, baseline, _ = reader.read(face, record, qualities[face], baseline, damaged, self._times[-1])
             faces.append(columns)
-            own_share = round(float(baseline.own_share * model.knows_neutral), 3)
+            own_share = round(float(baseline.features_share * model.knows_neutral), 3)
             notes.append({"face": face, "neutral": baseline.origin, "own_share": own_share})
             if len(record.points):
                 displacements = shapes(record.points) - baseline.values[SHAPE].reshape(68, 2)

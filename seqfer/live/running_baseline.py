@@ -2,9 +2,8 @@
 
 import numpy as np
 
-from seqfer.features.neutral import NeutralEstimator
 from seqfer.measures.declaration import Baseline
-from seqfer.reading.baseline import FEATURES, Population
+from seqfer.reading.baseline import Population
 from seqfer.reading.recorder import Record
 
 _POOL_EDGES = np.geomspace(0.01, 1, 600)  # probabilities of being neutral
@@ -16,19 +15,20 @@ class RunningBaseline:
     Frames that look equally neutral can thus be pooled, and one of them asked for the share of all.
     """
 
-    def __init__(self, estimator: NeutralEstimator, population: Population) -> None:
-        self._estimator, self._population = estimator, population
+    def __init__(self, population: Population) -> None:
+        self._estimator, self._population = population.estimator, population
         self._seconds = np.zeros(pools := len(_POOL_EDGES) + 1)
         self._means = {name: np.zeros((pools, len(each)), np.float32) for name, each in population.values.items()}
-        self._examples = self._means[FEATURES].copy()
+        self._examples = self._means[population.judged].copy()
 
     def add(self, record: Record, times: np.ndarray, seconds: np.ndarray) -> None:
         """`seconds` (n,) is how much time the record's frame at each of the (n,) `times` stands for."""
         rows = self._population.rows(record, times)
-        pools = np.searchsorted(_POOL_EDGES, self._estimator.probabilities(rows[FEATURES]))
+        judged = rows[self._population.judged]
+        pools = np.searchsorted(_POOL_EDGES, self._estimator.probabilities(judged))
         for row in np.flatnonzero(seconds):
             if not self._seconds[pool := pools[row]]:
-                self._examples[pool] = rows[FEATURES][row]
+                self._examples[pool] = judged[row]
             self._seconds[pool] += seconds[row]
             for name, means in self._means.items():
                 means[pool] += (rows[name][row] - means[pool]) * (seconds[row] / self._seconds[pool])

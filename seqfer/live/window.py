@@ -11,6 +11,7 @@ from seqfer.features.neutral import seconds_each
 from seqfer.live.running_baseline import RunningBaseline
 from seqfer.measures.declaration import Baseline, Quality
 from seqfer.measures.status import OK
+from seqfer.reading.baseline import merged
 from seqfer.reading.reader import FaceReader
 from seqfer.reading.recorder import Record, Recorder
 from seqfer.results.tables import Columns
@@ -25,7 +26,7 @@ class FaceWindow:
         self._recorder = Recorder(reader.record)
         self._records: deque[Record] = deque()
         self._has_news = False
-        self._estimate = RunningBaseline(reader.model.neutral, reader.population)
+        self._estimates = [RunningBaseline(each) for each in reader.populations]
         self._stretch = reader.stretch_mean()
         self._estimated_until = -math.inf
         self.last_frame, self.last_time = -1, -math.inf
@@ -61,8 +62,8 @@ class FaceWindow:
     ) -> Columns:
         """Reads the whole of `record`, and gives the columns of `frames`, which follow those asked for before."""
         self._learn_baseline(record, quality.status == OK)
-        baseline = calibrated or self.named_baseline or self._estimate.baseline()
-        columns, _, tracklets = self._reader.read(self._number, record, quality, baseline, damaged)
+        baseline = calibrated or self.named_baseline or merged([each.baseline() for each in self._estimates])
+        columns, _, tracklets = self._reader.read(self._number, record, quality, baseline, damaged, self.last_time)
         times, wanted = record.poses.times, np.isin(record.poses.frames, frames)
         seen_since = np.concatenate([np.full_like(times[each], times[each.start]) for each in tracklets])
         columns = {name: values[wanted] for name, values in columns.items()}
@@ -73,7 +74,8 @@ class FaceWindow:
         new, self._estimated_until = times > self._estimated_until, times[-1]
         # A first frame is no still that was held for a while: more will follow.
         if new.any() and len(times) > 1:
-            self._estimate.add(record, times[new], (seconds_each(times) * clear)[new])
+            for each in self._estimates:
+                each.add(record, times[new], (seconds_each(times) * clear)[new])
         if self._stretch:
             self._stretch.add(record, new, clear)
 

@@ -56,11 +56,15 @@ class TrackBatch:
     samples: Mapping[str, np.ndarray] = field(default_factory=dict)
     """By signal, stacked. Unlike `track`, these leave out no keyframe that repeats the one before."""
 
-    def channel(self, name: str) -> np.ndarray:
-        """The rows of one of the channels in `features/channels.py`."""
+    def signal(self, name: str) -> Signal:
+        """One of the channels in `features/channels.py`."""
         if name not in self.channels:
             self.channels[name] = measure(self.track, name, self.net)
-        return self.channels[name].values
+        return self.channels[name]
+
+    def channel(self, name: str) -> np.ndarray:
+        """That channel's rows."""
+        return self.signal(name).values
 
     @cached_property
     def poses(self) -> Poses:
@@ -97,7 +101,9 @@ class Baseline(NamedTuple):
 
     values: Mapping[str, np.ndarray]
     own_share: float
-    """How much of it is the person's own, and not the population's."""
+    """How much of the raw signals' values is the person's own, and not the population's."""
+    features_share: float
+    """The same for the model's features."""
     origin: str = "automatic"
     """Or `stretch` or `file`, where the user named it."""
 

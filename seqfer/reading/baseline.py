@@ -1,15 +1,18 @@
 """A person's neutral face, as a weighted mean of their frames and of the population's face."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
 
 import numpy as np
 
 from seqfer.face.geometry import mean_face
 from seqfer.features.channels import SHAPE, Signal, shapes
 from seqfer.features.extractor import Features
+from seqfer.features.linear import Linear
 from seqfer.features.neutral import NeutralEstimator, blend
 from seqfer.features.neutral_face import Span
-from seqfer.measures.declaration import Baseline, RawSignal
+from seqfer.measures.declaration import Baseline, RawSignal, TrackBatch
+from seqfer.model.model import load_model
 from seqfer.reading.recorder import Record
 
 FEATURES = "features"
@@ -19,8 +22,12 @@ FEATURES = "features"
 class Population:
     """The population's neutral face, in terms of everything that has a baseline."""
 
-    def __init__(self, estimator: NeutralEstimator, signals: Iterable[RawSignal], with_shape: bool) -> None:
-        self.values = {FEATURES: estimator.population}
+    def __init__(
+        self, estimator: NeutralEstimator, signals: Iterable[RawSignal], with_shape: bool, judged: str = FEATURES
+    ) -> None:
+        """`judged` names the values by which the estimator tells how neutral a frame is."""
+        self.estimator, self.judged = estimator, judged
+        self.values = {judged: estimator.population}
         self.values |= {each.name: each.population() for each in signals if each.population}
         if with_shape:
             self.values[SHAPE] = mean_face()[:, :2].ravel().astype(np.float32)
@@ -38,7 +45,33 @@ class Population:
     def blended(self, shares: np.ndarray, rows: Mapping[str, np.ndarray]) -> Baseline:
         """What the rows' (n,) `shares` leave short of 1 is the population's."""
         values = {name: blend(shares, rows[name], population) for name, population in self.values.items()}
-        return Baseline(values, float(shares.sum()))
+        return Baseline(values, share := float(shares.sum()), share)
+
+
+def _default_logits(batch: TrackBatch) -> np.ndarray:
+    default, times = load_model(), batch.track.key_times
+    assert default.neutral.classifier is not None
+    features = default.extractor.reduce({name: batch.signal(name) for name in default.extractor.channels})
+    return default.neutral.classifier(features.at(times))
+
+
+DEFAULT_LOGITS = RawSignal("default logits", _default_logits, on_keyframes=True)
+"""Kept beside another model's features, so that the measures do not depend on that model."""
+
+
+def default_population(signals: Iterable[RawSignal]) -> Population:
+    """For the raw signals alone, with the default model's estimator working from DEFAULT_LOGITS."""
+    estimator = load_model().neutral
+    assert estimator.classifier is not None
+    logits = estimator.classifier(estimator.population)
+    identity = Linear(np.eye(len(logits)), np.zeros_like(logits))
+    return Population(replace(estimator, population=logits, classifier=identity), signals, False, DEFAULT_LOGITS.name)
+
+
+def merged(baselines: Sequence[Baseline]) -> Baseline:
+    """The model's features from the first, and the raw signals from the last."""
+    first, last = baselines[0], baselines[-1]
+    return first._replace(values={**first.values, **last.values}, own_share=last.own_share)
 
 
 class StretchMean:
@@ -62,6 +95,5 @@ class StretchMean:
         kind = self._counts[True] > 0
         if not (count := self._counts[kind]):
             return None
-        return Baseline(
-            {name: (sums / count).astype(np.float32) for name, sums in self._sums[kind].items()}, 1, "stretch"
-        )
+        means = {name: (sums / count).astype(np.float32) for name, sums in self._sums[kind].items()}
+        return Baseline(means, 1, 1, "stretch")

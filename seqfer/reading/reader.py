@@ -16,13 +16,13 @@ from seqfer.measures import declared_measures
 from seqfer.measures.declaration import Baseline, MeasureInput, Quality, TrackBatch
 from seqfer.measures.status import OK, STATUS_SIGNALS
 from seqfer.model.model import ModelSource, default_net, load_model
-from seqfer.reading.baseline import FEATURES, Population, StretchMean
+from seqfer.reading.baseline import DEFAULT_LOGITS, FEATURES, Population, StretchMean, default_population, merged
 from seqfer.reading.recorder import Record
 from seqfer.reading.sampling import Piece, Sampler
 from seqfer.results.tables import Columns, face_columns, timeline_types
-from seqfer.sequence.grid import STEP_SECONDS, Grid, grid_for
+from seqfer.sequence.grid import grid_for
 
-_CLIP_SECONDS = 1.0
+_CLIP_SECONDS = 1.0  # whoever gives a neutral face with a photo expects an expression in it, as in a clip
 
 
 class FaceReading(NamedTuple):
@@ -49,7 +49,12 @@ class FaceReader:
         self._signals = {*STATUS_SIGNALS, *(signal for each in self._measures for signal in each.signals)}
         self._extractor, self._net = self.model.video_extractor, default_net()
         self._shares_net = self._net.same_as(self._extractor.net)
-        self.population = Population(self.model.neutral, self._signals, with_shape=keep_points)
+        self._population = Population(self.model.neutral, self._signals, with_shape=keep_points)
+        self.populations = [self._population]
+        """An automatic baseline is estimated for each, and those are `merged`."""
+        if self.model.sha256 != load_model().sha256:
+            self.populations.append(default_population(self._signals))
+            self._signals.add(DEFAULT_LOGITS)
         self.sampler = Sampler(self._signals)
         named = named_neutral(neutral)
         self.span = named if isinstance(named, Span) else None
@@ -84,7 +89,7 @@ class FaceReader:
         return Record(batch.poses.with_keyframes_of(track), signals, Features(features), points)
 
     def stretch_mean(self) -> StretchMean | None:
-        return self.span and StretchMean(self.span, self.population)
+        return self.span and StretchMean(self.span, self._population)
 
     def read(
         self,
@@ -93,16 +98,19 @@ class FaceReader:
         quality: Quality,
         baseline: Baseline | None,
         damaged: Sequence[tuple[float, float]],
+        seconds: float,
     ) -> FaceReading:
-        """Without a `baseline`, it is estimated from the record. Nothing runs across time lost in a `damaged` span."""
+        """Without a `baseline`, it is estimated from the record. Nothing runs across time lost in a `damaged` span.
+
+        The whole footage lasts `seconds`, however briefly it shows this face.
+        """
         model, poses = self.model, record.poses
         starts = tracklet_starts(poses.frames, poses.times, damaged).tolist()
         tracklets = [slice(*ends) for ends in pairwise([0, *starts, len(poses.times)])]
         grid = grid_for(poses.frames, poses.times, damaged)
         features, trusted = record.features.at(grid.times), grid.marks(poses.times, quality.status == OK)
         if baseline is None:
-            shares = model.neutral.shares(features, seconds_each(grid.times) * trusted)
-            baseline = self.population.blended(shares[shares > 0], self.population.rows(record, grid.times[shares > 0]))
+            baseline = self._estimated(record, grid.times, features, seconds_each(grid.times) * trusted)
         # A model that knows no neutral learned from displacements off the population's face alone.
         neutral = baseline.values[FEATURES] if model.knows_neutral else model.neutral.population
         computed: Columns = {}
@@ -113,20 +121,25 @@ class FaceReader:
                 one.name: np.where(given.readable(*one.needs), values[one.name], np.nan) for one in each.columns
             }
         speaking = grid.marks(poses.times, computed["speaking"] == 1)
-        decoded = model.decoder(grid, features, neutral, trusted, speaking, self._length(grid, baseline))
+        decoded = model.decoder(grid, features, neutral, trusted, speaking, self._length(seconds, baseline))
         columns = face_columns(face, poses, quality.status, grid, decoded, model.classes)
         return FaceReading(columns | computed, baseline, tracklets)
 
-    def _length(self, grid: Grid, baseline: Baseline) -> float:
+    def _estimated(self, record: Record, times: np.ndarray, features: np.ndarray, seconds: np.ndarray) -> Baseline:
+        """From the record at these (n,) times, which have these features and stand for these (n,) seconds."""
+        baselines = []
+        for each in self.populations:
+            judged = features if each.judged == FEATURES else record.signals[each.judged].at(times)
+            shares = each.estimator.shares(judged, seconds)
+            baselines.append(each.blended(shares[shares > 0], each.rows(record, times[shares > 0])))
+        return merged(baselines)
+
+    def _length(self, seconds: float, baseline: Baseline) -> float:
         """The seconds of footage that set the model's prior."""
-        if self._streaming:
-            return math.inf
-        # Whoever gives a neutral face with a photo expects an expression in it, as in a clip.
-        return max((len(grid.times) - 1) * STEP_SECONDS, _CLIP_SECONDS * (baseline.origin == "file"))
+        return math.inf if self._streaming else max(seconds, _CLIP_SECONDS * (baseline.origin == "file"))
 
     def _calibrated(self, face: NeutralFace) -> Baseline:
         track = face.as_track()
         shares = np.full(len(track.times), 1 / len(track.times))
-        return self.population.blended(
-            shares, self.population.rows(self.record([Piece(track, {})]), track.times)
-        )._replace(origin="file")
+        rows = self._population.rows(self.record([Piece(track, {})]), track.times)
+        return self._population.blended(shares, rows)._replace(origin="file")

@@ -130,7 +130,7 @@ def test_the_running_neutral_face_is_the_one_found_all_at_once(cuts, seed):
     features = (estimator.population + rng.normal(0, 0.3, (30, len(estimator.population)))).astype(np.float32)
     times, seconds = np.arange(30.0), rng.uniform(0, 0.1, 30)
     record = Record(None, {}, Features({"all": Signal(times, features)}), None)
-    running = RunningBaseline(estimator, Population(estimator, [], with_shape=False))
+    running = RunningBaseline(Population(estimator, [], with_shape=False))
     for start, stop in itertools.pairwise([0, *sorted(cuts), 30]):
         running.add(record, times[start:stop], seconds[start:stop])
     at_once = blend(estimator.shares(features, seconds), features, estimator.population)

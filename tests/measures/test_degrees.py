@@ -1,3 +1,5 @@
+from pathlib import Path
+
 import numpy as np
 import pytest
 from hypothesis import given
@@ -7,6 +9,7 @@ from seqfer.analysis import Analysis
 from seqfer.measures.heads import UNITS, measure_model, net_digest
 from seqfer.measures.smoothing import moving_average, moving_maximum
 from seqfer.model.model import default_net
+from seqfer.sequence.prior import ClassPrior
 
 GRADED = ["smile", *UNITS]
 
@@ -32,6 +35,19 @@ def test_the_sample_cries_and_then_smiles_by_degrees(sample_result):
     assert timeline[GRADED].min(axis=None) >= 0
     assert timeline[GRADED].max(axis=None) < 0.98
     assert (timeline["smile"][240:330].diff() != 0).mean() > 0.7, "it moves between keyframes too"
+
+
+def test_the_measures_do_not_depend_on_the_model(sample_pictures):
+    pictures, other = sample_pictures[200:330], Path(__file__).parents[1] / "stored" / "model-v1.seqfer"
+    usual, with_other = (timeline_of(pictures, model=model)[[*GRADED, "valence"]] for model in (None, other))
+    assert with_other.to_numpy() == pytest.approx(usual.to_numpy(), abs=0.02, nan_ok=True)
+
+
+def test_the_prior_goes_by_the_footage_however_briefly_a_face_is_seen(sample_pictures, monkeypatch):
+    lengths, at = [], ClassPrior.at
+    monkeypatch.setattr(ClassPrior, "at", lambda prior, seconds: lengths.append(seconds) or at(prior, seconds))
+    timeline_of([*sample_pictures[400:404], *[np.zeros_like(sample_pictures[0])] * 37], rate=4)
+    assert set(lengths) == {10}
 
 
 def test_a_photo_is_not_compared_with_itself(sample_pictures):
