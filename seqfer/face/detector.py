@@ -35,7 +35,9 @@ class Detector:
         to_picture = view.to_picture(self._size)
         image = picture.rgb(view, self._size).astype(np.float32)
         _blacken_outside(image, picture, to_picture)
-        boxes, logits = self._model(image * np.float32(1 / 127.5) - 1)
+        image *= np.float32(1 / 127.5)
+        image -= 1
+        boxes, logits = self._model(image)
         found = np.flatnonzero(logits[:, 0] > _LEAST_LOGIT)
         if not len(found):
             return []

@@ -18,6 +18,8 @@ MOTION = (SHAPE, MESH)
 
 _CELL = 8  # pixels: about half an eye
 _DIRECTIONS = 12  # round the full circle, so that a ridge differs from a furrow
+_WRAPPED = np.arange(_DIRECTIONS + 2) % _DIRECTIONS  # looked up, which is quicker than dividing
+_FIRST_VOTES = np.arange(CROP_SIZE**2) * _DIRECTIONS  # where each pixel's votes begin
 _PIXELS = np.arange(CROP_SIZE, dtype=np.float32)
 # (cells, pixels): each row or column of pixels counts towards its two nearest cells.
 _CELL_SHARES = np.maximum(0, 1 - np.abs(_PIXELS - (_PIXELS[::_CELL, None] + (_CELL - 1) / 2)) / _CELL)
@@ -104,10 +106,9 @@ def _gradient_histograms(face: np.ndarray) -> np.ndarray:
     angle = angle * (_DIRECTIONS / (2 * np.pi))
     lower = angle.astype(np.intp)
     upper_share = (angle - np.floor(angle)) * strength
-    votes = np.zeros((face.size, _DIRECTIONS), np.float32)
-    pixels = np.arange(face.size)
-    votes[pixels, lower % _DIRECTIONS] = strength - upper_share
-    votes[pixels, (lower + 1) % _DIRECTIONS] = upper_share
+    votes = np.zeros(face.size * _DIRECTIONS, np.float32)
+    votes[_FIRST_VOTES + _WRAPPED.take(lower)] = strength - upper_share
+    votes[_FIRST_VOTES + _WRAPPED[1:].take(lower)] = upper_share
     rows = _CELL_SHARES @ votes.reshape(CROP_SIZE, -1)
     cells = _CELL_SHARES @ rows.reshape(-1, CROP_SIZE, _DIRECTIONS)
     totals = cells.sum(axis=2, keepdims=True)

@@ -72,7 +72,8 @@ class Picture:
     def smooth_grey(self, region: Region, size: int) -> np.ndarray:
         """(size, size) luma, averaged so that fine texture does not depend on the video's resolution."""
         samples = min(math.ceil(region.side / size), _MOST_SAMPLES_PER_PIXEL)
-        return cv2.resize(self.grey(region, size * samples), (size, size), interpolation=cv2.INTER_AREA)
+        grey = self.grey(region, size * samples)
+        return grey if samples == 1 else cv2.resize(grey, (size, size), interpolation=cv2.INTER_AREA)
 
     def rgb(self, region: Region, size: int) -> np.ndarray:
         """(size, size, 3). Beyond the picture's edge, the edge repeats."""
