@@ -56,7 +56,7 @@ class Appearance(NamedTuple):
     texture: np.ndarray
     """Histograms of the gradients' directions in the face."""
     colours: np.ndarray
-    """Of the face, whatever its brightness."""
+    """The face's colours, whatever its brightness."""
     surroundings: np.ndarray
     """Such histograms of hair, clothes and background: 0 where plain, and NaN beyond the picture."""
     levels: np.ndarray

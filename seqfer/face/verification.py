@@ -15,7 +15,7 @@ from seqfer.face.search import QUARTER_TURNS
 from seqfer.video.picture import Picture, Region
 
 NEW_FACE_SCORE = 5.0
-"""Of 8,000 detections on title cards and in empty rooms, about one scores more."""
+"""About one in 8,000 detections on title cards and in empty rooms scores more."""
 EXPECTED_FACE_SCORE = 0.0
 """Enough where a face was a moment ago."""
 _SURE_PRESENCE = 12.0  # Face Mesh gave no letter or pattern more than 9

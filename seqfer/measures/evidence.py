@@ -13,7 +13,7 @@ from seqfer.measures.smoothing import moving_average
 PRESENT = 0.5
 """The degree at which a sign counts as present."""
 PERSONAL_SHARE = 0.7
-"""Of a neutral face's offset from the population's, the share that is taken off. The rest is that face's own noise."""
+"""This share of a neutral face's offset from the population's is taken off. The rest is that face's own noise."""
 
 _SMOOTHING_SECONDS = 0.11  # each way, which takes in the neighbouring keyframes
 _BELOW = (2, 1, 0.6, 0)  # knots up to the threshold, in units of the head's evidence at `rest`

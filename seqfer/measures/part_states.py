@@ -63,7 +63,7 @@ def _compute(face: MeasureInput) -> dict[str, np.ndarray]:
         if part == "eyes":
             signs["closure"] = 1 - openness(face)
         elif part == "mouth":  # crying draws the corners back too, which `smile` alone may take for a slight smile
-            signs["valence"] = valence(face, part)
+            signs["valence"] = valence(face)
         columns[part], clear = np.full(len(seconds), np.nan, np.float32), np.flatnonzero(face.readable(part))
         for rows in np.split(clear, tracklet_starts(poses.frames[clear], poses.times[clear])):
             columns[part][rows] = steady_states(part, {name: each[rows] for name, each in signs.items()}, seconds[rows])

@@ -49,7 +49,7 @@ class Picture:
     to_stored: np.ndarray | None = None
     """The (2, 3) affine map to the luma plane, where that is stored turned or squeezed."""
     bits: int = 8
-    """Of each stored sample. Whatever is cut out has 8."""
+    """Each stored sample has so many. Whatever is cut out has 8."""
     tone_map: ToneMap | None = None
     """Where the planes hold HDR. Whatever is cut out is SDR."""
 
