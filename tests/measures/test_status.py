@@ -95,6 +95,7 @@ def test_sunglasses_empty_the_eyes_alone(paint):
     timeline = analysed(paint(sunglasses))
     assert set(timeline.status) == {"ok"}
     assert timeline.eyes.isna().all()
+    assert timeline.valence.notna().all()
 
 
 @pytest.mark.parametrize(("height", "status"), [(200, "cut_off"), (300, "ok")])
