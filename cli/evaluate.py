@@ -15,7 +15,7 @@ from .options import DATASET_HELP, Features, Frontal, Jobs, Labels, ModelFile, P
 from .terminal import print_table, progress_bar, say
 
 if TYPE_CHECKING:
-    from seqfer.learning.evaluation.comparison import Comparison
+    from seqfer.learning.evaluation.comparison import MethodComparison
     from seqfer.learning.evaluation.scores import Evaluation
 
 
@@ -90,7 +90,7 @@ def evaluate(
             scores.plot().savefig(scratch, format=plot.suffix[1:].lower())
 
 
-def _print_comparison(comparison: "Comparison") -> None:
+def _print_comparison(comparison: "MethodComparison") -> None:
     first = comparison.evaluations[0]
     _print_test(first)
     say()

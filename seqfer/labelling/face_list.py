@@ -60,7 +60,7 @@ class FaceList:
             database.execute("REPLACE INTO settings VALUES ('expressions', ?)", [json.dumps(names)])
 
     def sizes(self) -> dict[str, int]:
-        """Of the files that have been searched, by portable path."""
+        """The sizes of the files that have been searched, by portable path."""
         with self._connected() as database:
             return dict(database.execute("SELECT path, bytes FROM files"))
 

@@ -53,7 +53,7 @@ def stretches(path: str, timeline: pd.DataFrame, episodes: pd.DataFrame) -> list
 
 
 def _chosen(rows: pd.DataFrame, episodes: pd.DataFrame, glimpse: float) -> list[slice]:
-    """Of one face's rows."""
+    """The slices of one face's rows that are offered for labelling."""
     times = rows["time"].to_numpy()
     starts = tracklet_starts(rows["frame"].to_numpy(), times)
     tracklet = np.searchsorted(starts, np.arange(len(times)), side="right")

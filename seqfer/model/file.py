@@ -17,7 +17,7 @@ from seqfer.features.steps.arithmetic import Clamp, MatrixAxes, OneVsOne, RBFKer
 from seqfer.features.steps.measures import Measure
 from seqfer.features.steps.net import ConvolutionStack, PooledMaps
 from seqfer.model.parts import Exemplars, ModelParts, TrainingSet
-from seqfer.sequence.episodes import Decoder
+from seqfer.sequence.episodes import SequenceDecoder
 from seqfer.sequence.hmm import CompositeHMM
 from seqfer.sequence.knn import NearestNeighbours
 from seqfer.sequence.prior import ClassPrior
@@ -31,7 +31,7 @@ _CONVOLUTION = "weights scales bias source stride relu shortcut pool"
 PARTS: dict[str, tuple[type, str]] = {
     "model": (ModelParts, "classes method features source trained_on extractor neutral decoder exemplars"),
     "exemplars": (Exemplars, "features baselines baseline_rows labels weights folds"),
-    "decoder": (Decoder, "projection classifier prior speech_weight speech_doubt dissent_doubt vote_seconds"),
+    "decoder": (SequenceDecoder, "projection classifier prior speech_weight speech_doubt dissent_doubt vote_seconds"),
     "class prior": (ClassPrior, "seconds log_odds speech_log_odds"),
     "training set": (TrainingSet, "name credit used skipped seen"),
     "feature extractor": (FeatureExtractor, "reductions net"),

@@ -11,7 +11,7 @@ from seqfer.features.extractor import FeatureExtractor
 from seqfer.features.frame_scorer import FrameScorer
 from seqfer.features.linear import Linear
 from seqfer.features.neutral import NEUTRAL, NeutralEstimator
-from seqfer.sequence.episodes import Decoder
+from seqfer.sequence.episodes import SequenceDecoder
 
 
 @dataclass(frozen=True)
@@ -54,7 +54,7 @@ class ModelParts:
     trained_on: list[TrainingSet]
     extractor: FeatureExtractor | FrameScorer
     neutral: NeutralEstimator
-    decoder: Decoder
+    decoder: SequenceDecoder
     exemplars: Exemplars | None = None
 
     @property

@@ -44,7 +44,7 @@ class Decoding:
 
 
 @dataclass(frozen=True)
-class Decoder:
+class SequenceDecoder:
     """From a face's features to its segments and their verdicts."""
 
     projection: Linear

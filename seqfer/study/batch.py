@@ -70,7 +70,7 @@ def outcomes_of(
 
 
 def durations_of(videos: Iterable[Path], fps: float | None, jobs: int | None) -> dict[Path, float]:
-    """Of those that state one. Even opening a file can crash a decoder, so workers do it."""
+    """The durations of those that state one. Even opening a file can crash a decoder, so workers do it."""
     answers = Workers(jobs).run(partial(_duration, fps=fps), list(videos))
     return {video: answer for video, answer in answers if isinstance(answer, float) and answer > 0}
 

@@ -151,7 +151,7 @@ def _reading(recording: Recording, person: Person | None, classes: Sequence[str]
     starts, ends = frames["time"], frames["until"]
 
     def runs(marks: np.ndarray, gaps: np.ndarray | bool) -> list[Interval]:
-        """Of equal marks, where there is one."""
+        """The runs of equal marks, where there is a mark."""
         firsts = np.flatnonzero((np.diff(marks, prepend=np.nan) != 0) | gaps)
         spans = zip(firsts, np.append(firsts[1:], len(marks)) - 1, strict=False)
         return [Interval(starts[first], ends[last], labels[first]) for first, last in spans if marks[first] >= 0]

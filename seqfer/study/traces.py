@@ -15,7 +15,7 @@ _LEAST_SECONDS = 5e-4  # less comes from rounding a frame's time
 
 
 class _Integral:
-    """Of (n, k) values that each hold from a frame's start to its end, and are 0 between frames."""
+    """The integral of (n, k) values that each hold from a frame's start to its end, and are 0 between frames."""
 
     def __init__(self, starts: np.ndarray, ends: np.ndarray, values: np.ndarray) -> None:
         # A first frame of no length stands for all the time before the others.
@@ -40,6 +40,8 @@ class Traces:
         unknown, seen = np.full(len(frames["time"]), np.nan), ~frames["excluded"]
         shows = [frames["shown"] == own.index(name) if name in own else unknown for name in classes]
         values = np.column_stack([*(frames.get(each.name, unknown) for each in measures), *shows]).astype(float)
+        for angle in (at for at, each in enumerate(measures) if each.name == "roll"):
+            values[:, angle] = _on_one_side(values[:, angle])
         self._lacking = np.array(
             [*(each.name not in frames for each in measures), *(name not in own for name in classes)]
         )
@@ -97,6 +99,12 @@ class Traces:
         edges = np.minimum(start + times, end)
         used = self._kinds.between(edges)[:, KINDS_OF_TIME.index("used")]
         return np.column_stack([times[:-1], used, self.means(edges)])
+
+
+def _on_one_side(degrees: np.ndarray) -> np.ndarray:
+    """Within half a turn of their mean direction, so that a face which is upside down does not average to upright."""
+    centre = np.angle(np.nansum(np.exp(1j * np.radians(degrees))), deg=True)
+    return degrees - 360 * np.round((degrees - centre) / 360)
 
 
 def _onsets(marks: np.ndarray, known: np.ndarray) -> np.ndarray:

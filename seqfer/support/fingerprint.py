@@ -12,12 +12,12 @@ _NOT_IN_AN_ANALYSIS = ("labelling", "live", "learning", "methods", "rebuild.py",
 
 
 def code_fingerprint() -> str:
-    """Of all that a cluster's worker may run."""
+    """A hash of all that a cluster's worker may run."""
     return _fingerprint(Path(__file__).parents[1], _ELSEWHERE_IN_A_CLONE)
 
 
 def analysis_fingerprint() -> str:
-    """Of all that makes a video's results."""
+    """A hash of all that makes a video's results."""
     return _fingerprint(Path(__file__).parents[1], _ELSEWHERE_IN_A_CLONE + _NOT_IN_AN_ANALYSIS)
 
 

@@ -10,7 +10,7 @@ from seqfer.support.names import as_text
 
 EXPRESSIONS = (NEUTRAL, "anger", "contempt", "disgust", "fear", "happiness", "sadness", "surprise")
 FRAMES_PER_SECOND = 30.0
-"""Of CK+, and assumed for any other folder of frames."""
+"""CK+'s rate, which is assumed for any other folder of frames."""
 
 Box = tuple[float, float, float, float]
 """A face's x, y, width and height in pixels, as in the timeline."""

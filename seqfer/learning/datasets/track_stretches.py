@@ -99,7 +99,7 @@ class _Following:
 
 
 def overlap(points: np.ndarray, box: Box) -> float:
-    """Of the points' box with another, as a share of their union."""
+    """The intersection over union of the points' box and another."""
     low, high, corner, size = points.min(axis=0), points.max(axis=0), np.array(box[:2]), np.array(box[2:])
     shared = np.maximum(np.minimum(high, corner + size) - np.maximum(low, corner), 0).prod()
     return float(shared / ((high - low).prod() + size.prod() - shared))

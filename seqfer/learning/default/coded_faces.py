@@ -25,7 +25,7 @@ from seqfer.measures.heads import CHANNELS, HEADS, NEGATIVE, UNITS
 from seqfer.support.progress import Progress
 
 COPIES = 6
-"""Of each CK+ frame: as it is, mirrored, and twice more of each under other light."""
+"""The copies of each CK+ frame: as it is, mirrored, and twice more of each under other light."""
 
 # By split, the most faces of a class. The net has seen the training split, so its embedding flatters those.
 _FERPLUS_FACES = {"train": 600, "validation": 900}

@@ -19,7 +19,7 @@ from seqfer.learning.datasets.layouts import read_dataset
 from seqfer.learning.datasets.tracking import track_dataset
 from seqfer.learning.default.fairface import read_fairface
 from seqfer.learning.default.genki import read_genki
-from seqfer.learning.default.occlusion_examples import Coverings, Face, filmed
+from seqfer.learning.default.occlusion_examples import AlignedFace, Coverings, filmed
 from seqfer.learning.nets.occlusion import OcclusionTrainer
 from seqfer.measures.visibility import OUTPUTS, save_occlusion_net
 from seqfer.support.progress import Progress
@@ -60,8 +60,8 @@ def rebuild(data: Path, output: Path, progress: Progress) -> None:
         crops, labels = map(np.array, zip(*examples, strict=True))
         return AppearanceNet(*trainer.train(crops, labels, steps), list(OUTPUTS), seen)
 
-    def pasted(chances: np.ndarray, steps: int) -> list[tuple[np.ndarray, Sequence[float]]]:
-        drawn = rng.choice(len(faces), steps * _EXAMPLES_PER_STEP, p=chances / chances.sum())
+    def pasted(probabilities: np.ndarray, steps: int) -> list[tuple[np.ndarray, Sequence[float]]]:
+        drawn = rng.choice(len(faces), steps * _EXAMPLES_PER_STEP, p=probabilities / probabilities.sum())
         return [coverings.example(faces[at], kind) for at, kind in zip(drawn, coverings.kinds(len(drawn)), strict=True)]
 
     first = trained(pasted(weights * (sets != _OFTEN_COVERED), _FIRST_STEPS), _FIRST_STEPS)
@@ -86,14 +86,16 @@ def _training_part(dataset: Dataset) -> Dataset:
     )
 
 
-def _faces(dataset: Dataset, progress: Progress) -> list[Face]:
-    """Of a clip, the first, middle and last keyframes."""
+def _faces(dataset: Dataset, progress: Progress) -> list[AlignedFace]:
+    """The first, middle and last keyframes of each clip."""
     tracks = [track for _, track in track_dataset(dataset, progress).clips]
-    return [Face.of(each, at) for each in tracks for at in sorted({0, len(each.crops) // 2, len(each.crops) - 1})]
+    return [
+        AlignedFace.of(each, at) for each in tracks for at in sorted({0, len(each.crops) // 2, len(each.crops) - 1})
+    ]
 
 
 def _real(
-    faces: Sequence[Face], log_odds: np.ndarray, hidden: np.ndarray, count: int, rng: Generator
+    faces: Sequence[AlignedFace], log_odds: np.ndarray, hidden: np.ndarray, count: int, rng: Generator
 ) -> list[tuple[np.ndarray, Sequence[float]]]:
     """Faces that are `hidden` as they are, with those of the first round's answers of which it was sure."""
     labels = np.where(np.abs(log_odds) > _SURE, log_odds > 0, np.nan)

@@ -41,13 +41,13 @@ _SIZE = (CROP_SIZE, CROP_SIZE)
 _ROWS, _COLUMNS = np.mgrid[:CROP_SIZE, :CROP_SIZE].astype(np.float32) - CROP_SIZE / 2
 
 
-class Face(NamedTuple):
+class AlignedFace(NamedTuple):
     crop: np.ndarray
     points: np.ndarray
     """(68, 2) in the crop's pixels."""
 
     @classmethod
-    def of(cls, track: Track, keyframe: int) -> "Face":
+    def of(cls, track: Track, keyframe: int) -> "AlignedFace":
         points = track.points[np.searchsorted(track.times, track.key_times[keyframe])]
         to_crop = cv2.invertAffineTransform(crop_region(points).to_picture(CROP_SIZE))
         return cls(track.crops[keyframe], points[:, :2] @ to_crop[:, :2].T + to_crop[:, 2])
@@ -75,7 +75,7 @@ class Coverings:
     def kinds(self, count: int) -> list[str]:
         return self._rng.choice(list(_SHARES), count, p=np.divide([*_SHARES.values()], sum(_SHARES.values()))).tolist()
 
-    def example(self, face: Face, kind: str) -> tuple[np.ndarray, list[float]]:
+    def example(self, face: AlignedFace, kind: str) -> tuple[np.ndarray, list[float]]:
         """The crop with that covering, and for each of the net's OUTPUTS 1, 0, or NaN where either will do."""
         rng = self._rng
         face = _lengthened(face, rng.uniform(1, 1.35)) if rng.random() < 0.15 else face
@@ -125,13 +125,13 @@ class Coverings:
         return grey * (1 - opacity) + cover, opacity
 
 
-def _lengthened(face: Face, factor: float) -> Face:
+def _lengthened(face: AlignedFace, factor: float) -> AlignedFace:
     """Stretched below the eyes, as by a dropped jaw, which can take the mouth to the crop's very edge."""
     level = face.points[EYES, 1].mean()
     rows, points = _ROWS + CROP_SIZE / 2, face.points.copy()
     source = np.minimum(rows, level + (rows - level) / factor).astype(np.float32)
     points[:, 1] = np.maximum(points[:, 1], level + (points[:, 1] - level) * factor)
-    return Face(cv2.remap(face.crop, _COLUMNS + CROP_SIZE / 2, source, cv2.INTER_LINEAR), points)
+    return AlignedFace(cv2.remap(face.crop, _COLUMNS + CROP_SIZE / 2, source, cv2.INTER_LINEAR), points)
 
 
 def filmed(grey: np.ndarray, rng: Generator) -> np.ndarray:

@@ -14,7 +14,7 @@ _COLUMNS = ("method", "protocol", "samples", "accuracy", "balanced_accuracy", "t
 
 
 @dataclass(frozen=True)
-class Comparison:
+class MethodComparison:
     evaluations: list[Evaluation]
     left_out: dict[str, str]
     """Why, for each method that could not be tested so."""

@@ -8,7 +8,7 @@ from typing import Any, Literal, overload
 
 from seqfer.learning.class_names import named_as
 from seqfer.learning.datasets.layouts import read_dataset
-from seqfer.learning.evaluation.comparison import Comparison
+from seqfer.learning.evaluation.comparison import MethodComparison
 from seqfer.learning.evaluation.scores import Evaluation
 from seqfer.learning.evaluation.trial import Trial, default_can_score
 from seqfer.learning.registry import DEFAULT, in_order, method_named, recipe_for, recipe_from, require_options
@@ -22,7 +22,7 @@ _QUICK_FOLDS = 3
 
 
 @overload
-def evaluate(dataset: AnyPath, *, method: Literal["all"], **options: Any) -> Comparison: ...
+def evaluate(dataset: AnyPath, *, method: Literal["all"], **options: Any) -> MethodComparison: ...
 @overload
 def evaluate(dataset: AnyPath, **options: Any) -> Evaluation: ...
 def evaluate(  # type: ignore[misc]
@@ -42,7 +42,7 @@ def evaluate(  # type: ignore[misc]
     frontal: bool = False,
     jobs: int | None = None,
     progress: Progress = no_progress,
-) -> Evaluation | Comparison:
+) -> Evaluation | MethodComparison:
     """Cross-validates on a data set, or uses its official split. With `model`, scores that finished model.
 
     A finished model is scored by what `analyze` writes. With `forced_choice` it must name each whole clip among the
@@ -92,7 +92,7 @@ def evaluate(  # type: ignore[misc]
             left_out[name] = str(error)
     if not evaluations:
         raise SeqferError(f"no method can be tested so: {left_out[DEFAULT]}")
-    return Comparison(evaluations, left_out)
+    return MethodComparison(evaluations, left_out)
 
 
 def quick_check(datasets: Sequence[Path], options: dict[str, Any], progress: Progress) -> Evaluation | str:

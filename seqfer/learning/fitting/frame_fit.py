@@ -19,7 +19,7 @@ from seqfer.learning.fitting.hmms import Gaussian, fit_hmm
 from seqfer.learning.fitting.pipelines import fit_classifier, fit_steps
 from seqfer.learning.method import FrameMethod, Recipe
 from seqfer.model.model import Model
-from seqfer.sequence.episodes import Decoder
+from seqfer.sequence.episodes import SequenceDecoder
 from seqfer.sequence.prior import ClassPrior
 from seqfer.sequence.verdict import MeanScoreClassifier
 from seqfer.support.progress import Progress
@@ -124,5 +124,5 @@ def _decoding(scorer: FrameScorer, classes: list[str], recipe: Recipe) -> Model:
         [],
         scorer,
         neutral,
-        Decoder(projection, classifier, ClassPrior.even(len(classes))),
+        SequenceDecoder(projection, classifier, ClassPrior.even(len(classes))),
     )

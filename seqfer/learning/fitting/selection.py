@@ -16,7 +16,7 @@ from seqfer.model.parts import TrainingSet
 
 
 def for_training(dataset: Dataset, recipe: Recipe) -> Dataset:
-    """Of a set with an official split: an even spread of the training part. Of any other: all."""
+    """The samples to train on: an even spread of an official split's training part, or else all."""
     skipped = Counter(dataset.skipped)
     by_class: dict[str, list[Sample]] = defaultdict(list)
     for sample in dataset.samples:

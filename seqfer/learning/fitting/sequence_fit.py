@@ -36,7 +36,7 @@ from seqfer.learning.fitting.sequences import (
 from seqfer.learning.fitting.unfamiliar import for_unfamiliar_footage
 from seqfer.learning.method import Recipe, SequenceMethod
 from seqfer.model.model import Model
-from seqfer.sequence.episodes import Decoder
+from seqfer.sequence.episodes import SequenceDecoder
 from seqfer.sequence.grid import STEP_SECONDS, grid_for
 from seqfer.sequence.hmm import CompositeHMM
 from seqfer.sequence.knn import NearestNeighbours
@@ -69,7 +69,7 @@ def fit_sequence_model(clips: Sequence[Clip], classes: list[str], recipe: Recipe
     features = [extractor.reduce(clip.measured).at(clip.times) for clip in clips]
 
     def sequences_with(baselines: Sequence[np.ndarray]) -> list[LabelledSequence]:
-        own = sequences_of(examples, clips, features, baselines)
+        own = sequences_of(examples, clips, features, baselines, mild=several)
         if not (start and start.exemplars):
             return own
         return with_exemplars(own, start.exemplars, np.array([classes.index(name) for name in start.classes]))
@@ -99,7 +99,7 @@ def fit_sequence_model(clips: Sequence[Clip], classes: list[str], recipe: Recipe
         segment.summary[2 * width :] *= not several
         segment.summary[:width] *= not method.displacements_only
     classifier = _fit_classifier(method.decider, hmm, projection, by_fold, segments, sequences, several)
-    decoder = Decoder(projection, classifier, ClassPrior.even(len(classes)))
+    decoder = SequenceDecoder(projection, classifier, ClassPrior.even(len(classes)))
     if several:
         decoder = for_unfamiliar_footage(decoder, classes)
     parts = extractor, estimator, decoder, exemplars_of(sequences)

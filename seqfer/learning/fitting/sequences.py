@@ -29,14 +29,18 @@ class LabelledSequence(NamedTuple):
 
 
 def sequences_of(
-    examples: Examples, clips: Sequence[Clip], features: Sequence[np.ndarray], baselines: Sequence[np.ndarray]
+    examples: Examples,
+    clips: Sequence[Clip],
+    features: Sequence[np.ndarray],
+    baselines: Sequence[np.ndarray],
+    mild: bool,
 ) -> list[LabelledSequence]:
-    """Where a clip rises from rest, milder blends of its apex share that apex's weight."""
+    """With `mild`, where a clip rises from rest, milder blends of its apex share that apex's weight."""
     found = []
     for index, frames, label, weight, fold in zip(*vars(examples).values(), strict=True):
         clip, shown = clips[index], features[index][frames]
         copies = [shown]
-        if clip.progress is not None and label:
+        if mild and clip.progress is not None and label:
             rest = features[index][0]
             copies += [rest + share * (shown - rest) for share in _MILD_SHARES]
         weights = [weight / 2, *[weight / 2 / len(_MILD_SHARES)] * len(_MILD_SHARES)] if copies[1:] else [weight]

@@ -1,6 +1,6 @@
 """What a model of several data sets assumes, since it is meant for footage that is like none of them.
 
-The values were chosen with CK+ and RAVDESS each left out, on their tuning subjects, and on unscripted talk.
+The values were chosen with CK+ and RAVDESS each left out, on their tuning subjects, and on neutral talk.
 """
 
 from collections.abc import Sequence
@@ -13,7 +13,7 @@ from seqfer.face.geometry import CROP_SIZE
 from seqfer.features.neutral import NEUTRAL
 from seqfer.learning.class_names import usual_name
 from seqfer.learning.fitting.linear_maps import side_by_side
-from seqfer.sequence.episodes import Decoder
+from seqfer.sequence.episodes import SequenceDecoder
 from seqfer.sequence.prior import ClassPrior
 from seqfer.sequence.verdict import EnsembleClassifier
 
@@ -29,14 +29,14 @@ _WEB_NEUTRAL_WEIGHT = 6.0  # resting faces vary widely on the web, and hardly at
 #                  a still   a clip       a recording
 _SECONDS =        [0,        1,     5,    12]
 _LOG_ODDS = {
-    NEUTRAL:      [0,        -1.3,  -1.3, 0.7],
+    NEUTRAL:      [0,        -0.5,  -0.5, 0.7],
     "happiness":  [-0.5,     0,     0,    0],
-    "contempt":   [-3,       -3,    -3,   -1],
+    "contempt":   [-3,       -3,    -3,   -1.6],
 }
 _SPEECH_LOG_ODDS = {
     NEUTRAL:      [0,        0,     0,    0],
-    "surprise":   [0,        0,     0,    -3],
-    **{name:      [0,        0,     0,    -5] for name in ("anger", "contempt", "disgust", "fear", "sadness")},
+    "surprise":   [0,        -0.6,  -0.6, -3],
+    **{name:      [0,        -1,    -1,   -5] for name in ("anger", "contempt", "disgust", "fear", "sadness")},
 }
 _OTHERS_IN_SPEECH = [0,      0,     0,    -1]  # happiness, and a user's own classes, which talk is not known to mimic
 # fmt: on
@@ -69,7 +69,7 @@ def refilmed(crops: np.ndarray, rng: np.random.Generator) -> np.ndarray:
     return (varied * light + noise).clip(0, 255).astype(np.uint8)
 
 
-def for_unfamiliar_footage(decoder: Decoder, classes: Sequence[str]) -> Decoder:
+def for_unfamiliar_footage(decoder: SequenceDecoder, classes: Sequence[str]) -> SequenceDecoder:
     classifier = decoder.classifier
     assert isinstance(classifier, EnsembleClassifier)
     calibration = side_by_side((_CONFIDENCE_SLOPE, classifier.calibration))

@@ -15,7 +15,7 @@ _REVISION = "491b427b45c94c7fb0e78b5474cc919aff584bbf"
 _DROPOUT = 0.2
 
 
-class Unit(nn.Module):
+class ConvBlock(nn.Module):
     """A `Convolution` that can be trained, with batch normalisation."""
 
     def __init__(
@@ -42,7 +42,7 @@ class Unit(nn.Module):
 
 
 class Net(nn.Module):
-    def __init__(self, units: list[Unit], classes: int) -> None:
+    def __init__(self, units: list[ConvBlock], classes: int) -> None:
         super().__init__()
         self.units = units
         self.body = nn.ModuleList(units)
@@ -63,10 +63,10 @@ class Net(nn.Module):
 def pretrained_net(classes: int) -> Net:
     weights = load_file(hf_hub_download(PRETRAINED, "model.safetensors", revision=_REVISION))
     weights["conv1.weight"] = weights["conv1.weight"].sum(1, keepdim=True)
-    units: list[Unit] = []
+    units: list[ConvBlock] = []
 
     def add(convolution: str, norm: str, source: int, stride: int, relu: bool, shortcut: int | None) -> int:
-        units.append(Unit(weights[f"{convolution}.weight"], source, stride, relu, shortcut))
+        units.append(ConvBlock(weights[f"{convolution}.weight"], source, stride, relu, shortcut))
         units[-1].norm.load_state_dict({name: weights[f"{norm}.{name}"] for name in units[-1].norm.state_dict()})
         return len(units)
 
