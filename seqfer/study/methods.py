@@ -85,8 +85,9 @@ class MethodsText:
         records = self._records
         models = Counter(map(_model, records))
         landmarkers = {_LANDMARKERS[record["options"]["landmarker"]] for record in records}
-        origins = Counter(face["neutral"] for record in records for face in record["faces"])
-        neutrals = [f"{_NEUTRAL_ORIGINS[origin]} ({_counted(count, 'face')})" for origin, count in origins.items()]
+        # Videos are counted and not faces, of which some are pictures or one person twice.
+        origins = Counter(name for record in records for name in sorted({face["neutral"] for face in record["faces"]}))
+        neutrals = [f"{_NEUTRAL_ORIGINS[origin]} ({_counted(count, 'video')})" for origin, count in origins.items()]
         return [
             f"Facial expressions in {_counted(len(records), 'video')} were measured with seqfer {_listed(releases)}"
             + (f"; {failed:,} more gave no results." if failed else "."),

@@ -123,6 +123,11 @@ def test_what_began_before_the_segment_or_goes_on_after_a_doubt_has_no_onset():
     assert cells(measures.query("measure in ('smile', 'happiness')"), "latency") == [[None], [None], [0], [0]]
 
 
+def test_a_face_that_is_upside_down_does_not_average_to_upright():
+    save("out", "v.mp4", face(roll=lambda times: np.where(times < 5, 176.0, -178.0)))
+    assert cells(summarize("out").measures.query("measure == 'roll'"), "mean") == [[179]]
+
+
 def test_declared_measures_reach_the_summary():
     save(
         "out",
