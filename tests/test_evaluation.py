@@ -152,6 +152,13 @@ def test_a_finished_model_is_scored_by_what_analyze_writes(own_dataset, tmp_path
     assert set(forced.predictions["verdict"]) <= {"anger", "happiness"} and forced.skipped == {"no face found": 1}
 
 
+def test_workers_give_the_same_answers_for_a_model_that_has_run(own_dataset, monkeypatch):
+    model = seqfer.train(own_dataset)
+    alone = seqfer.evaluate(own_dataset, model=model).predictions
+    monkeypatch.setattr("seqfer.learning.evaluation.as_analysed._FEWEST_FOR_WORKERS", 0)
+    pd.testing.assert_frame_equal(seqfer.evaluate(own_dataset, model=model, jobs=2).predictions, alone)
+
+
 def test_the_default_models_score_stands_beside_any_other(own_dataset, tmp_path, run_seqfer):
     copied(own_dataset, tmp_path / "set", ["sad/a", "happy/a", "sad/b", "happy/b"])
     trained = run_seqfer("train", "set", "-o", "my.seqfer").stdout

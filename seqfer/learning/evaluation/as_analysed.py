@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Sequence
 from contextlib import closing
 from functools import partial
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -15,6 +16,7 @@ from seqfer.learning.datasets.dataset import Dataset, Sample
 from seqfer.learning.datasets.track_stretches import LEAST_OVERLAP, overlap
 from seqfer.learning.datasets.tracking import batches_of, by_source, frames_of
 from seqfer.measures.status import PICTURE, STATUSES
+from seqfer.model.file import FORMAT_VERSION, from_stored, to_stored
 from seqfer.model.model import Model
 from seqfer.support.errors import SeqferError
 from seqfer.support.progress import Progress
@@ -32,9 +34,10 @@ def analysed_predictions(
 ) -> tuple[pd.DataFrame, Counter[str]]:
     """The predictions of an `Evaluation`, and the samples that were skipped. A sample without a face is wrong."""
     outcomes: dict[Sample, pd.DataFrame | str] = {}
-    batches, work = batches_of(data.samples), partial(_analysed, model)
+    batches = batches_of(data.samples)
     few = len(data.samples) < _FEWEST_FOR_WORKERS or workers.jobs == 1
-    with closing(((batch, work(batch)) for batch in batches) if few else workers.run(work, batches)) as answers:
+    here = ((batch, _analysed(model, batch)) for batch in batches)
+    with closing(here if few else workers.run(partial(_analysed_by_worker, to_stored(model)), batches)) as answers:
         for batch, answer in answers:
             outcomes |= dict.fromkeys(batch, answer.reason) if isinstance(answer, Died) else answer
             progress(f"Analysing {data.name}", len(outcomes), len(data.samples))
@@ -50,6 +53,13 @@ def analysed_predictions(
         for sample, rows in read.items()
     ]
     return pd.DataFrame(lines), skipped
+
+
+def _analysed_by_worker(stored: dict[str, Any], samples: Sequence[Sample]) -> dict[Sample, pd.DataFrame | str]:
+    """A model that has run holds LiteRT's interpreter, which cannot be sent to another process."""
+    model = Model(**vars(from_stored({"version": FORMAT_VERSION, **stored})))
+    vars(model)["sha256"] = ""  # nobody reads this run's record, and hashing would pack the model again
+    return _analysed(model, samples)
 
 
 def _analysed(model: Model, samples: Sequence[Sample]) -> dict[Sample, pd.DataFrame | str]:

@@ -31,7 +31,7 @@ _SECONDS =        [0,        1,     5,    12]
 _LOG_ODDS = {
     NEUTRAL:      [0,        -0.5,  -0.5, 0.7],
     "happiness":  [-0.5,     0,     0,    0],
-    "contempt":   [-3,       -3,    -3,   -1.6],
+    "contempt":   [-3,       -3,    -3,   -1],
 }
 _SPEECH_LOG_ODDS = {
     NEUTRAL:      [0,        0,     0,    0],
