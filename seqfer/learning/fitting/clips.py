@@ -54,12 +54,15 @@ def measure_clips(
     if rests is None:
         rests = _start_at_rest(tracked, net)
     clips = []
+    cameras: dict[str, int] = {}
     for done, (sample, original) in enumerate(tracked.clips, 1):
         rises = rests and sample.label != NEUTRAL and len(original.times) > 1
         rise = _rise(original) if rises else None
         tracks = [original, original.mirrored()] if mirror else [original]
         if mirror and vary:
-            tracks[1] = replace(tracks[1], crops=refilmed(tracks[1].crops, np.random.default_rng(done)))
+            # One camera for each person, since their clips share a neutral face.
+            camera = np.random.default_rng(cameras.setdefault(sample.person, len(cameras)))
+            tracks[1] = replace(tracks[1], crops=refilmed(tracks[1].crops, camera))
         for track in tracks:
             measured = {channel: _compact(channel, measure(track, channel, net)) for channel in channels}
             clips.append(Clip(tracked.dataset.name, sample, track.times, measured, rise, track is not original))

@@ -12,9 +12,8 @@ from seqfer.model.parts import Exemplars
 _MILD_SHARES = (0.4, 0.65)  # of the way from rest to the apex: most footage is milder than a posed apex
 _MOST_ROWS = 4  # each is the mean of a part of its sequence, as a segment is named by many frames together
 _MOST_EXEMPLARS = 3000  # about 2 MB, and within a point of learning from all
-# New examples of a class count this many times as much as the kept ones, and half of that with so many examples.
-_NEW_WEIGHT = 1.0
-_HALF_WEIGHT_EXAMPLES = 60
+_HALF_WEIGHT_EXAMPLES = 60  # so many new examples of a class count half as much as all the kept ones
+_NEW_CLASS_WEIGHT = 0.25  # of that say: at more, RAVDESS's calm clips cost the other classes ten points
 
 
 class LabelledSequence(NamedTuple):
@@ -83,7 +82,7 @@ def exemplars_of(sequences: Sequence[LabelledSequence]) -> Exemplars:
 def with_exemplars(
     sequences: Sequence[LabelledSequence], exemplars: Exemplars, labels: np.ndarray
 ) -> list[LabelledSequence]:
-    """With another model's exemplars, whose classes have these `labels` now. Every class still weighs the same.
+    """With another model's exemplars, whose classes have these `labels` now.
 
     A few new examples say little of their class, and must not outweigh the thousands behind the exemplars.
     """
@@ -92,11 +91,12 @@ def with_exemplars(
         features, exemplars.baseline_rows, labels[exemplars.labels], exemplars.weights, exemplars.folds, strict=True
     )
     old = [LabelledSequence(np.zeros(1), row[None], baselines[at], *rest) for row, at, *rest in kept]
-    counts = np.bincount(columns_of(sequences)[0])
-    new = _summing_to(sequences, _NEW_WEIGHT * counts / (counts + _HALF_WEIGHT_EXAMPLES))
-    both = _summing_to(old, np.ones(labels.max() + 1)) + new
-    classes = max(len(counts), labels.max() + 1)
-    return _summing_to(both, np.full(classes, len(both) / classes))
+    counts = np.bincount(columns_of(sequences)[0], minlength=labels.max() + 1)
+    says = counts / (counts + _HALF_WEIGHT_EXAMPLES)
+    both = _summing_to(old, np.ones(len(says))) + _summing_to(sequences, says)
+    # A new class at full weight would claim every face that is filmed as its examples are.
+    totals = np.where(np.isin(np.arange(len(says)), labels), 1, _NEW_CLASS_WEIGHT * says)
+    return _summing_to(both, totals * len(both) / totals.sum())
 
 
 def _summing_to(sequences: Sequence[LabelledSequence], totals: np.ndarray) -> list[LabelledSequence]:

@@ -55,7 +55,7 @@ def set_weight(dataset: str, label: str) -> float:
 def refilmed(crops: np.ndarray, rng: np.random.Generator) -> np.ndarray:
     """One clip's (n, side, side) crops, all with the same other framing, gamma, sharpness, side light and noise."""
     warp = cv2.getRotationMatrix2D(((CROP_SIZE - 1) / 2,) * 2, rng.uniform(-8, 8), rng.uniform(0.93, 1.1))
-    warp[:, 2] += rng.uniform(-2, 2, 2)
+    warp = warp + np.pad(rng.uniform(-2, 2, (2, 1)), [(0, 0), (2, 0)])
     gamma, sharpening = np.exp(rng.uniform(-0.5, 0.5)), rng.uniform(-1, 1.5)
     light, noise = (
         1 + rng.uniform(-0.3, 0.3) * np.linspace(-1, 1, CROP_SIZE),
