@@ -205,7 +205,7 @@ def gaze() -> None:
             medians = ("{:.1f}, {:.1f}".format(*each.median()) for each in (table[angles], table[angles].abs()))
             print_row([f"{angle} {span.left} to {span.right}", len(table), *medians])
     mirrored = pd.concat([main_face(_mirrored(Video(each.files[0])), gaze=True) for each in samples], ignore_index=True)
-    errors = (mirrored[angles] * (-1, 1) - faces[angles]).abs().median()
+    errors = (mirrored[angles] * [-1, 1] - faces[angles]).abs().median()
     print("\nMirrored, with gaze_yaw's sign turned, they differ by {:.1f} and {:.1f} in the median".format(*errors))
 
 

@@ -2,11 +2,12 @@
 
 Each PYTHON is the interpreter of an environment that has that package (see docs/figures.md). The contenders take
 turns, and the medians are printed. The videos are made from the sample, which takes a few minutes unless DIR has
-them from an earlier run. The row `train` needs SEQFER_DATA.
+them from an earlier run. The rows `gallery` and `train` need SEQFER_DATA.
 """
 
 import argparse
 import os
+import statistics
 import sys
 import tempfile
 import time
@@ -20,7 +21,7 @@ import av
 import speed_contenders
 from common import SAMPLE, data_folder, print_header, print_row
 from speed_bench import SEQFER, Bench, Timing, timed_command
-from speed_videos import CLIPS, RECIPES, Videos
+from speed_videos import CLIPS, GALLERY, RECIPES, Videos
 
 # The least that seqfer's rate should be, as a multiple of each peer's. None is measured without a target.
 ANALYSES: dict[str, dict[str, float | None]] = {
@@ -82,6 +83,18 @@ def faces(bench: Bench) -> Iterator[Row]:
         timing = timings[video]
         cost, cpu = one.rate / timing.rate, timing.cpu_seconds / timing.frames / (one.cpu_seconds / one.frames)
         yield f"{work} at 720p", f"{cost:.2f} times one face's time, {cpu:.2f} its CPU", f"at most {most}", cost <= most
+
+
+def gallery(bench: Bench) -> Iterator[Row]:
+    from seqfer import analyze
+
+    video, seconds = bench.videos.gallery(), []
+    for _ in range(bench.rounds):
+        start = time.perf_counter()
+        faces = analyze(video).timeline["face"].nunique()
+        seconds.append(time.perf_counter() - start)
+    times = GALLERY.seconds / statistics.median(seconds)
+    yield "A call of 25 people at 720p", f"{times:.1f} times as fast as it plays, with {faces} ids", "2", times >= 2
 
 
 def clips(bench: Bench) -> Iterator[Row]:
@@ -159,6 +172,7 @@ OTHERS: dict[str, Callable[[Bench], Iterator[Row]]] = {
     "sample": sample,
     "help": help_page,
     "faces": faces,
+    "gallery": gallery,
     "clips": clips,
     "overlay": partial(outputs, options=("--overlay",)),
     "exports": partial(outputs, options=EXTRAS),

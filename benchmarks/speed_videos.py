@@ -10,6 +10,7 @@ from pathlib import Path
 import av
 import cv2
 import numpy as np
+import staged_calls
 from common import SAMPLE
 
 CLIPS, CLIP_FRAMES = 200, 72
@@ -74,6 +75,7 @@ RECIPES = {
     "VP9": Recipe((1920, 1080), 3, encoder="libvpx-vp9", seconds=30),
     "busy": Recipe((1920, 1080), 5, busy, seconds=30),
 }
+GALLERY = Recipe((1280, 720), 2.5, rate=25, seconds=20)
 
 
 class Videos:
@@ -89,6 +91,17 @@ class Videos:
             _repeat(once, repeated, recipe.seconds * recipe.rate)
             once.unlink()
             repeated.rename(path)
+        return path
+
+    def gallery(self) -> Path:
+        """A call of 25 people at 720p. It needs the data sets."""
+        if not (path := self._folder / "gallery.mp4").exists():
+            seated = list(zip(staged_calls.webcams(test=True), staged_calls.gallery(25, *GALLERY.size), strict=False))
+            frames = staged_calls.call([(GALLERY.seconds, seated)], *GALLERY.size, GALLERY.rate)
+            _encode(
+                partial := self._folder / "partial.mp4", GALLERY, (each.picture.whole(*GALLERY.size) for each in frames)
+            )
+            partial.rename(path)
         return path
 
     def clips(self) -> Path:
