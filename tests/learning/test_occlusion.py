@@ -4,7 +4,7 @@ import pytest
 from seqfer.face.geometry import CROP_SIZE, mean_face
 from seqfer.face.track import Track
 from seqfer.learning.default import occlusion_examples
-from seqfer.learning.default.occlusion_examples import Coverings, Face
+from seqfer.learning.default.occlusion_examples import AlignedFace, Coverings
 
 
 @pytest.fixture
@@ -13,7 +13,7 @@ def labels_of(monkeypatch):
     monkeypatch.setattr(occlusion_examples, "_SPRITES_OF_A_KIND", 10)
     rng, zero = np.random.default_rng(0), np.zeros(1)
     crops = rng.integers(255, size=(1, CROP_SIZE, CROP_SIZE), dtype=np.uint8)
-    face = Face.of(Track(zero, zero, 90 * mean_face()[None] + 200, zero, crops, zero, zero), 0)
+    face = AlignedFace.of(Track(zero, zero, 90 * mean_face()[None] + 200, zero, crops, zero, zero), 0)
     coverings = Coverings([], list(crops), rng)
     return lambda kind: np.nanmean([coverings.example(face, kind)[1] for _ in range(60)], axis=0)
 

@@ -100,6 +100,9 @@ def _is_turned(sample: Sample, rows: pd.DataFrame | str) -> bool:
 
 
 def _rise_from_rest(read: dict[Sample, pd.DataFrame]) -> bool:
+    """For a set that does not say. Without a neutral class, any rest in a clip is before or after what it shows."""
+    if all(sample.label != NEUTRAL for sample in read):
+        return True
     shown = [rows["expression"] for sample, rows in read.items() if sample.label != NEUTRAL and len(rows) > 1]
     rising = sum(each.iloc[0] == NEUTRAL and each.nunique() > 1 for each in shown)
     return bool(shown) and rising >= _MOST_RISE_FROM_REST * len(shown)
