@@ -26,8 +26,9 @@ _BALANCE = 0.5  # 0 weighs faces as they come, 1 weighs present and absent the s
 _UNIT_THRESHOLD = -0.1  # the logit with the best F1 over all units
 _STEPS = 30
 _MOTION_PENALTY = 1e-4  # per face, in square eye distances: points that move less than a hundredth say little
-# Percentiles: of neutral faces for `rest` and `margin`, and of posed faces that show the sign for `apex`.
-_REST, _MARGIN, _APEX = 70, 97.5, 90
+_REST = 70  # the percentile of neutral faces' evidence that still reads as rest
+_MARGIN = 97.5  # so many in a hundred neutral faces must show no sign when their own baseline is not known
+_APEX = 90  # the percentile of the posed faces with a sign that counts as a strong pose
 
 
 class HeadFitter:

@@ -21,10 +21,14 @@ from seqfer.support.progress import Progress
 
 _SOURCE_PIXELS = 24  # of Closed Eyes in the Wild's patches
 _UPPER_LIDS, _LOWER_LIDS = [[37, 38], [43, 44]], [[41, 40], [47, 46]]
-_MESH_SHUT, _MESH_USUAL = 0.02, 0.088  # eye distances between Face Mesh's lids, which never quite meet
+_MESH_SHUT = 0.02  # eye distances between Face Mesh's lids, which never quite meet
+_MESH_USUAL = 0.088  # the same on the population's neutral face
 _LEAST_MESH_OPENING = 0.35  # of the usual: below it, Face Mesh cannot tell narrow eyes from shut ones
-_COPIES, _SHUT_COPIES = 6, 12
-_HIDDEN, _EPOCHS, _PENALTY = 96, 14, 0.02
+_COPIES = 6  # varied copies of each patch, so that light and framing do not count
+_SHUT_COPIES = 12  # more, since shut eyes are the fewer
+_HIDDEN = 96  # few units, as the perceptron runs on both eyes in every frame
+_EPOCHS = 14
+_PENALTY = 0.02
 
 
 def fit_lids(data: Path, progress: Progress) -> Lids:

@@ -11,9 +11,9 @@ from seqfer.model.parts import Exemplars
 
 _MILD_SHARES = (0.4, 0.65)  # of the way from rest to the apex: most footage is milder than a posed apex
 _MOST_ROWS = 4  # each is the mean of a part of its sequence, as a segment is named by many frames together
-_MOST_EXEMPLARS = 3000  # about 2 MB, and within a point of learning from all
+_MOST_EXEMPLARS = 3000  # they add about 2 MB to the model's file
 _HALF_WEIGHT_EXAMPLES = 60  # so many new examples of a class count half as much as all the kept ones
-_NEW_CLASS_WEIGHT = 0.25  # of that say: at more, RAVDESS's calm clips cost the other classes ten points
+_NEW_CLASS_WEIGHT = 0.25  # of that say: at more, a new class takes still more faces from the known ones
 
 
 class LabelledSequence(NamedTuple):
