@@ -1,4 +1,4 @@
-"""The videos that speed is measured on. All are made from the sample, once, and then kept."""
+"""The videos that speed is measured on. They are made once, from the sample or a data set, and then kept."""
 
 import math
 import shutil
@@ -11,7 +11,9 @@ import av
 import cv2
 import numpy as np
 import staged_calls
-from common import SAMPLE
+from common import SAMPLE, data_folder
+
+from seqfer.video.reader import Video
 
 CLIPS, CLIP_FRAMES = 200, 72
 _SAMPLE_RATE = 24
@@ -60,6 +62,8 @@ class Recipe:
     rate: int = _SAMPLE_RATE
     encoder: str = "libx264"
     seconds: int = 60
+    clips: str | None = None
+    """A pattern for videos in the data folder, which are joined in place of the sample."""
 
 
 RECIPES = {
@@ -67,6 +71,10 @@ RECIPES = {
     "720p": Recipe((1280, 720), 2.5),
     "1080p": Recipe((1920, 1080), 5),
     "4K": Recipe((3840, 2160), 20),
+    "grid-360p": Recipe((640, 360), 1, rate=25, clips="grid/s1/*.mp4"),
+    "grid-1080p": Recipe((1920, 1080), 5, rate=25, clips="grid/s1/*.mp4"),
+    "talk-360p": Recipe((640, 360), 1, rate=10, seconds=230, clips="talk/*.mp4"),
+    "talk-1080p": Recipe((1920, 1080), 5, rate=10, seconds=230, clips="talk/*.mp4"),
     "four-faces": Recipe((1280, 720), 2.5, four),
     "no-face": Recipe((1280, 720), 2.5, no_face),
     "portrait": Recipe((1080, 1920), 5, portrait, seconds=30),
@@ -87,7 +95,7 @@ class Videos:
         path = self._folder / f"{name}.mp4"
         if not path.exists():
             recipe, once, repeated = RECIPES[name], self._folder / "once.mp4", self._folder / "repeated.mp4"
-            _encode(once, recipe, _pictures(recipe))
+            _encode(once, recipe, _joined(recipe) if recipe.clips else _pictures(recipe))
             _repeat(once, repeated, recipe.seconds * recipe.rate)
             once.unlink()
             repeated.rename(path)
@@ -129,6 +137,12 @@ def _pictures(recipe: Recipe) -> Iterator[np.ndarray]:
     for number in range((len(sample) - 1) * recipe.rate // _SAMPLE_RATE):
         before, share = divmod(number * _SAMPLE_RATE / recipe.rate, 1)
         yield recipe.scene(cv2.addWeighted(sample[int(before)], 1 - share, sample[int(before) + 1], share, 0), number)
+
+
+def _joined(recipe: Recipe) -> Iterator[np.ndarray]:
+    frames = (frame for clip in sorted(data_folder().glob(recipe.clips)) for frame in Video(clip))
+    for frame in islice(frames, recipe.seconds * recipe.rate):
+        yield frame.picture.fitted(*recipe.size).whole(*recipe.size)
 
 
 def _encode(path: Path, recipe: Recipe, pictures: Iterator[np.ndarray]) -> None:
