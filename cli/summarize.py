@@ -33,12 +33,15 @@ def summarize(
     corrections: Annotated[
         list[Path] | None, typer.Option(metavar="FILE...", help="Tables of corrections, or edited ELAN files.")
     ] = None,
-    bin: Annotated[float, typer.Option(metavar="SECONDS", help="The step of the time course.")] = 1.0,
+    bin: Annotated[
+        float | None, typer.Option(metavar="SECONDS", help="The step of the time course, at first 1.")
+    ] = None,
     before: Annotated[
-        float | None, typer.Option(metavar="SECONDS", help="Take so long before each segment as its baseline.")
+        float | None, typer.Option(metavar="SECONDS", help="The baseline's length before each segment; 0 for none.")
     ] = None,
     by: Annotated[
-        list[str] | None, typer.Option(metavar="COLUMN...", help="Split the index's curves by the sheet's columns.")
+        list[str] | None,
+        typer.Option(metavar="COLUMN...", help="Split the index's curves by these columns, or `none`."),
     ] = None,
     drop_corrections: Annotated[
         bool, typer.Option("--drop-corrections", help="Forget the corrections that earlier runs used.")
@@ -48,8 +51,8 @@ def summarize(
 ) -> None:
     """Sum up saved results as a study's tables, figures and methods paragraph.
 
-    It needs no videos, and never changes their timelines or episodes. The sheet and the corrections of the last run
-    stay in force.
+    It needs no videos, and never changes their timelines or episodes. The sheet, the corrections and the options of
+    the last run stay in force.
 
     \b
     Examples:
@@ -63,7 +66,7 @@ def summarize(
             corrections=corrections or (),
             bin=bin,
             before=before,
-            by=by or (),
+            by=() if by == ["none"] else by or None,
             drop_corrections=drop_corrections,
             force=force,
             progress=progress,

@@ -23,13 +23,17 @@ _REFERENCES = {
     "Extended Cohn-Kanade Dataset (CK+): A complete dataset for action unit and emotion-specified expression. CVPR "
     "Workshops.",
     "MPLab": "http://mplab.ucsd.edu, The MPLab GENKI-4K Dataset.",
+    "Zhang and Wang, 2010": "Zhang & Wang (2010). Computer Engineering, 36(23).",
 }
 _NEUTRAL_ORIGINS = {
     "automatic": "estimated from the recording itself",
     "stretch": "taken from a stretch named as neutral",
     "file": "taken from a calibration recording",
 }
-_HYBRID = "hidden Markov models and a nearest-neighbour classifier, with an SVM deciding where they disagree"
+_HYBRID = (
+    "hidden Markov models and a nearest-neighbour classifier, with an SVM deciding where they disagree, after "
+    "Zhang and Wang, 2010"
+)
 _GRADED = (
     "Smiles and action units were graded from 0 to 1, and counted as present from 0.5, by regressions trained chiefly "
     "on CK+ (Lucey et al., 2010) and GENKI-4K (MPLab)."

@@ -15,7 +15,7 @@ from seqfer.study.ledger import Ledger
 from seqfer.study.locks import locked, require_unlocked
 from seqfer.study.settings import Settings, checked_settings
 from seqfer.study.sheet import SheetRow, past_the_end, read_study, read_table
-from seqfer.study.study_file import failure_contents, sheet_contents, study_files
+from seqfer.study.study_file import earlier_options, failure_contents, sheet_contents, study_files
 from seqfer.study.summarizing import Summary, write_study
 from seqfer.support.errors import SeqferError
 from seqfer.support.paths import AnyPath, all_paths, location_of, normal
@@ -74,8 +74,7 @@ def analyze_study(
             _require_same_study(files, locations)
         ledger = Ledger(folder)
         earlier = files.read() or {}
-        options = earlier.get("options", {"bin": 1.0, "before": None, "by": []})
-        options["by"] = [name for name in options["by"] if name in ("video", *rows[0].cells)]
+        options = earlier_options(earlier, rows[0])
         outcomes: dict[str, Outcome] = {}
         outdated = False
         with closing(outcomes_of(list(planned.values()), workers, progress)) as results:

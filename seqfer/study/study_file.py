@@ -8,7 +8,7 @@ from typing import Any
 from seqfer.study.bundle import Bundle
 from seqfer.study.catalog import SavedVideo
 from seqfer.study.locks import STUDY_FILE
-from seqfer.study.sheet import read_table
+from seqfer.study.sheet import SheetRow, read_table
 from seqfer.support.errors import SeqferError
 from seqfer.support.names import as_text
 from seqfer.support.paths import location_of
@@ -48,6 +48,12 @@ def earlier_sheet(earlier: dict[str, Any], folder: Path) -> tuple[Path | None, S
             f"{folder} was summed up with the sheet {earlier['sheet']}, which is not found: name it with --study"
         )
     return ways[0], [(number, cells) for number, cells in earlier["sheet_rows"]]
+
+
+def earlier_options(earlier: dict[str, Any], row: SheetRow) -> dict[str, Any]:
+    """How the last run summed up, without the columns that the sheet no longer has."""
+    options = earlier.get("options", {"bin": 1.0, "before": None, "by": []})
+    return options | {"by": [name for name in options["by"] if name in ("video", "participant", *row.cells)]}
 
 
 def failure_contents(videos: Iterable[SavedVideo], folder: Path) -> dict[str, Any]:

@@ -17,7 +17,14 @@ from seqfer.study.job import rename_faces
 from seqfer.study.ledger import Ledger
 from seqfer.study.locks import locked
 from seqfer.study.sheet import COLUMNS, SheetRow, past_the_end, read_table, rows_by_video, sheet_rows
-from seqfer.study.study_file import STUDY_TABLES, earlier_sheet, sheet_contents, study_files, with_failures
+from seqfer.study.study_file import (
+    STUDY_TABLES,
+    earlier_options,
+    earlier_sheet,
+    sheet_contents,
+    study_files,
+    with_failures,
+)
 from seqfer.study.summary import Layout
 from seqfer.study.tables import StudyTables
 from seqfer.study.totals import StudyTotals
@@ -57,7 +64,7 @@ def summarize(
     *,
     study: AnyPath | None = None,
     corrections: AnyPath | Sequence[AnyPath] | None = None,
-    bin: float = 1.0,
+    bin: float | None = None,
     before: float | None = None,
     by: str | Sequence[str] | None = None,
     drop_corrections: bool = False,
@@ -66,14 +73,14 @@ def summarize(
 ) -> Summary:
     """Sums up the results below a folder, and writes the study's files there. It needs neither videos nor model.
 
-    The sheet `study` is by default the one used last. `corrections` are tables or edited ELAN files, and add to those
-    of earlier runs. `bin` is the time course's step and `before` the baseline's length, in seconds. `by` names the
-    columns that split the index's curves.
+    `study` is the sheet. `bin` is the time course's step, at first 1 s, and `before` the baseline's seconds, or 0 for
+    none. `by` names the columns that split the index's curves. Each of these is by default as in the last run.
+    `corrections` are tables or edited ELAN files, and add to those of earlier runs.
     """
-    if not _LEAST_BIN <= bin < math.inf:
+    if bin is not None and not _LEAST_BIN <= bin < math.inf:
         raise SeqferError(f"bin must be {_LEAST_BIN} seconds or more, not {bin:g}")
-    if before is not None and not 0 < before < math.inf:
-        raise SeqferError(f"before must be more than 0 seconds, not {before:g}")
+    if before is not None and not 0 <= before < math.inf:
+        raise SeqferError(f"before must be 0 seconds or more, not {before:g}")
     if not (folder := Path(results)).is_dir():
         raise not_a("folder", folder)
     files = study_files(folder)
@@ -92,8 +99,13 @@ def summarize(
         for path in all_paths([corrections or ()]):
             ledger.add(path, catalog)
         videos = {video.run_file: video for video in catalog.videos if video.run_file in named}
-        split_by = sheet_columns([by] if isinstance(by, str) else by or (), rows[0])
-        options = {"bin": bin, "before": before, "by": split_by}
+        options = earlier_options(earlier, rows[0])
+        if bin is not None:
+            options["bin"] = bin
+        if before is not None:
+            options["before"] = before or None
+        if by is not None:
+            options["by"] = sheet_columns([by] if isinstance(by, str) else by, rows[0])
         locations = [location_of(video.source, folder) for video in catalog.videos if video.source]
         contents = {"made_with": earlier.get("made_with"), "videos": earlier.get("videos", locations)}
         contents |= {"failed": earlier.get("failed", {}), **sheet_contents(sheet, table, folder), "options": options}

@@ -1,3 +1,4 @@
+import json
 import shutil
 from pathlib import Path
 
@@ -83,6 +84,20 @@ def test_a_picture_has_a_row_that_says_so_and_no_figures():
     assert (set(done.measures["face"]), set(done.timecourse["face"]), done.row_problems) == ({1}, {1}, [])
 
 
+def test_the_options_of_the_last_run_stay_in_force_until_they_are_changed():
+    save("out", "v.mp4", face(episodes=[(5, 6, "happiness")]))
+    sheet = table("sheet.csv", "video,participant,segment,start,end,group\nv,P1,ad,4,8,x")
+    first = summarize("out", study=sheet, before=2, bin=2, by="group")
+    written = [file.read_bytes() for file in first.files]
+    assert first.measures["baseline"].notna().any()
+    assert [file.read_bytes() for file in summarize("out").files] == written
+
+    assert summarize("out", bin=4).timecourse["time"].tolist() == [-4, 0]
+    plain = summarize("out", before=0, by=())
+    assert plain.measures["baseline"].isna().all()
+    assert json.loads(Path("out/study.json").read_text())["options"] == {"bin": 4, "before": None, "by": []}
+
+
 @pytest.mark.parametrize("rate", [4, 30])
 def test_the_measures_and_the_course_are_locked_to_the_segment_at_any_frame_rate(rate):
     def smile(times):
@@ -112,7 +127,6 @@ def test_the_measures_and_the_course_are_locked_to_the_segment_at_any_frame_rate
     ]
     assert cells(done.episodes, "participant", "segment", "mean") == [["P1", None, "x"], ["P1", "ad", "x"]]
     assert "22.2% was left out" in done.methods
-    assert summarize("out").measures["baseline"].isna().all()
 
 
 def test_what_began_before_the_segment_or_goes_on_after_a_doubt_has_no_onset():
