@@ -2,7 +2,7 @@
 
 Each PYTHON is the interpreter of an environment that has that package (see docs/figures.md). The contenders take
 turns, and the medians are printed. The videos are made from the sample, which takes a few minutes unless DIR has
-them from an earlier run. The rows `gallery` and `train` need SEQFER_DATA.
+them from an earlier run. The rows of `grid` and `talk`, `photos`, `gallery` and `train` need SEQFER_DATA.
 """
 
 import argparse
@@ -23,16 +23,18 @@ from common import SAMPLE, data_folder, print_header, print_row
 from speed_bench import SEQFER, Bench, Timing, timed_command
 from speed_videos import CLIPS, GALLERY, RECIPES, Videos
 
+_FOOTAGE = "", "grid-", "talk-"
 # The least that seqfer's rate should be, as a multiple of each peer's. None is measured without a target.
 ANALYSES: dict[str, dict[str, float | None]] = {
-    "360p": {"fer": 20, "mediapipe": 2, "decoding": None},
-    "720p": {"fer": 20, "decoding": None},
-    "1080p": {"fer": 20, "mediapipe": 2, "decoding": 0.7},
-    "4K": {"decoding": 0.7},
+    **{f"{footage}360p": {"fer": 25, "mediapipe": 2.2, "decoding": None} for footage in _FOOTAGE},
+    **{f"{footage}1080p": {"fer": 35, "mediapipe": 2.5, "decoding": 0.8} for footage in _FOOTAGE},
+    "720p": {"fer": 25, "decoding": None},
+    "4K": {"decoding": 0.8},
     **{name: {"decoding": None} for name in ("portrait", "60fps", "HEVC", "VP9", "busy")},
 }
 PEERS = {"fer": "`fer`", "mediapipe": "MediaPipe's Face Mesh loop", "decoding": "PyAV decoding alone"}
 EXTRAS = ("--report", *(f"--export {name}" for name in ("elan", "boris", "parquet", "landmarks")))
+LIBRARIES = "ai_edge_litert.interpreter, av, cv2, pandas, typer"
 LIVE_FRAMES = 480
 OPENED_TO_LOAD = {".tflite": 1, ".seqfer": 2}  # once more for its hash
 # As sitecustomize.py, this makes every process of a command note its id whenever it opens a model.
@@ -71,6 +73,35 @@ def sample(bench: Bench) -> Iterator[Row]:
     yield "The sample, as a whole process", measured, "0.2 of `fer`'s time", own <= peer[0] / 5 if peer else None
 
 
+def start_up(bench: Bench) -> Iterator[Row]:
+    files = {"One photo": bench.videos.photo(), "A clip of 3 s": bench.videos.clips() / "0.mp4"}
+    runs = {work: partial(timed_command, *SEQFER, "analyze", file) for work, file in files.items()}
+    runs["imports"] = partial(timed_command, sys.executable, "-c", f"import {LIBRARIES}")
+    timings = bench.in_turns(runs)
+    for work in files:
+        measured = (
+            f"{timings[work].seconds:.2f} s; importing the libraries alone takes {timings['imports'].seconds:.2f}"
+        )
+        yield f"{work}, as a whole process", measured, "", None
+
+
+def photos(bench: Bench) -> Iterator[Row]:
+    """seqfer's whole command, against `fer`'s loop without its start-up."""
+    folder = data_folder().absolute() / "genki"
+    count = len(list(folder.rglob("*.jpg")))
+    runs = {"seqfer": lambda: timed_command(*SEQFER, "analyze", folder)._replace(frames=count)}
+    if bench.pythons["fer"]:
+        runs["fer"] = partial(bench.ask, "fer", folder)
+    own, *peer = (timing.rate for timing in bench.in_turns(runs).values())
+    measured = f"{own:.0f} a second" + (f", {own / peer[0]:.2f} times `fer`'s {peer[0]:.0f}" if peer else "")
+    yield (
+        f"GENKI's {count:,} photos, start-up included",
+        measured,
+        "2 times `fer`",
+        own >= 2 * peer[0] if peer else None,
+    )
+
+
 def help_page(bench: Bench) -> Iterator[Row]:
     seconds = bench.in_turns({"help": partial(timed_command, *SEQFER, "--help")})["help"].seconds
     yield "`seqfer --help`", f"{seconds:.2f} s", "under 0.2 s", seconds < 0.2
@@ -94,7 +125,7 @@ def gallery(bench: Bench) -> Iterator[Row]:
         faces = analyze(video).timeline["face"].nunique()
         seconds.append(time.perf_counter() - start)
     times = GALLERY.seconds / statistics.median(seconds)
-    yield "A call of 25 people at 720p", f"{times:.1f} times as fast as it plays, with {faces} ids", "2", times >= 2
+    yield "A call of 25 people at 720p", f"{times:.1f} times as fast as it plays, with {faces} ids", "3", times >= 3
 
 
 def clips(bench: Bench) -> Iterator[Row]:
@@ -170,6 +201,8 @@ def train(bench: Bench) -> Iterator[Row]:
 
 OTHERS: dict[str, Callable[[Bench], Iterator[Row]]] = {
     "sample": sample,
+    "start-up": start_up,
+    "photos": photos,
     "help": help_page,
     "faces": faces,
     "gallery": gallery,

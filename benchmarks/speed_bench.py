@@ -45,13 +45,13 @@ class Bench:
 
     def contender(self, name: str, video: str) -> Callable[[], Timing]:
         """Start-up is excluded."""
-        return partial(self._ask, name, self.videos[video])
+        return partial(self.ask, name, self.videos[video])
 
     def close(self) -> None:
         for process in self._processes.values():
             process.communicate()
 
-    def _ask(self, name: str, video: Path) -> Timing:
+    def ask(self, name: str, video: Path) -> Timing:
         if name not in self._processes:
             arguments, pipe = [self.pythons[name], speed_contenders.__file__, name], subprocess.PIPE
             self._processes[name] = subprocess.Popen(arguments, stdin=pipe, stdout=pipe, stderr=subprocess.DEVNULL)

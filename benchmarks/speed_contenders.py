@@ -10,6 +10,7 @@ import sys
 import time
 from collections.abc import Callable, Iterator
 from itertools import takewhile
+from pathlib import Path
 from typing import Any
 
 from common import SAMPLE
@@ -54,10 +55,13 @@ def decoded(video: str) -> Iterator[Any]:
 
 
 def _frame_by_frame(process: Callable[[Any], object]) -> Work:
-    """The loop over OpenCV's frames that both peers' docs show."""
+    """The loop over OpenCV's frames that both peers' docs show, or over a folder's photos."""
     import cv2
 
     def frames(video: str) -> Iterator[Any]:
+        if Path(video).is_dir():
+            yield from (cv2.imread(str(photo)) for photo in sorted(Path(video).rglob("*.jpg")))
+            return
         capture = cv2.VideoCapture(video)
         while (frame := capture.read()[1]) is not None:
             yield frame

@@ -112,6 +112,11 @@ class Videos:
             partial.rename(path)
         return path
 
+    def photo(self) -> Path:
+        if not (path := self._folder / "photo.jpg").exists():
+            cv2.imwrite(str(path), next(_pictures(RECIPES["360p"]))[..., ::-1])
+        return path
+
     def clips(self) -> Path:
         """A folder of 3-second clips, no two of them the same file."""
         folder, partial = self._folder / "clips", self._folder / "partial"
