@@ -5,6 +5,7 @@ import os
 from collections import defaultdict
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
 from dataclasses import replace
 from decimal import Decimal
 from functools import partial
@@ -12,25 +13,24 @@ from importlib.metadata import version
 from itertools import chain
 from numbers import Real
 from pathlib import Path
-from typing import Any, SupportsFloat
+from typing import SupportsFloat
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from seqfer.face.choice import CHOICES, chosen_face
+from seqfer.face.choice import CHOICES
 from seqfer.face.search import Detections
 from seqfer.face.tracker import Tracker
 from seqfer.features.channels import SHAPE, shapes
 from seqfer.features.neutral_face import NeutralSource
-from seqfer.measures.declaration import Quality
-from seqfer.measures.status import OK, assess, people_spans
 from seqfer.model.model import ModelSource
+from seqfer.reading.faces import read_faces
 from seqfer.reading.reader import FaceReader
-from seqfer.reading.recorder import Record, Recorder
+from seqfer.reading.recorder import Recorder
 from seqfer.report.album import with_album
 from seqfer.result import Result
 from seqfer.results.data import Landmarks
-from seqfer.results.tables import Columns, tables
+from seqfer.results.tables import tables
 from seqfer.support.errors import SeqferError, require_choice
 from seqfer.support.paths import AnyPath
 from seqfer.support.progress import Progress, no_progress
@@ -40,7 +40,7 @@ from seqfer.video.picture import Frame, Picture
 from seqfer.video.stills import open_footage
 
 _RELEASE = version("seqfer")  # once, since it takes a tenth as long as a photo does
-_BATCHES_AHEAD = 6  # enough to ride out a search of the whole picture
+_BATCHES_AHEAD = 4  # in each of two stages: enough to ride out a search of the whole picture
 _FRAMES_IN_BATCH = 8  # handed over one by one, small frames keep the threads waiting for each other
 _PIXELS_IN_BATCH = 4_000_000  # more would fill the memory with large frames
 
@@ -75,10 +75,11 @@ def analyze(
         gaze=gaze,
         keep_landmarks=keep_landmarks,
     )
-    with one_thread_each():
-        # Decoding and the search for new faces run on one thread, and following the faces on this one.
-        searched = ((frame, analysis.detect(frame)) for frame in video)
-        for frame, detections in chain.from_iterable(prefetched(batched(searched, _share_of_batch), _BATCHES_AHEAD)):
+    # Decoding, the search for new faces and following the faces each have a thread.
+    decoded = prefetched(batched(video, _share_of_batch), _BATCHES_AHEAD)
+    searched = prefetched(([(frame, analysis.detect(frame)) for frame in each] for each in decoded), _BATCHES_AHEAD)
+    with one_thread_each(), closing(decoded), closing(searched):
+        for frame, detections in chain.from_iterable(searched):
             analysis.feed(frame, detections)
             progress(video.path.name, frame.time, duration)
         result = analysis.finish(video.damaged_seconds)
@@ -86,8 +87,8 @@ def analyze(
     return replace(result, footage=video)
 
 
-def _share_of_batch(searched: tuple[Frame, Detections]) -> float:
-    return max(1 / _FRAMES_IN_BATCH, searched[0].picture.planes[0].size / _PIXELS_IN_BATCH)
+def _share_of_batch(frame: Frame) -> float:
+    return max(1 / _FRAMES_IN_BATCH, frame.picture.planes[0].size / _PIXELS_IN_BATCH)
 
 
 def _checked_pixels(given: ArrayLike) -> np.ndarray:
@@ -158,35 +159,19 @@ class Analysis:
 
     def finish(self, damaged: Sequence[tuple[float, float]] = ()) -> Result:
         """The result for all the frames. Call it once. No episode runs across time lost in a `damaged` stretch."""
-        faces, run, landmarks = self.read(damaged)
-        return Result(*tables(np.array(self._times), faces, self._reader.types), run, landmarks)
-
-    def read(
-        self, damaged: Sequence[tuple[float, float]] = ()
-    ) -> tuple[list[Columns], dict[str, Any], dict[int, Landmarks]]:
-        """In place of `finish`: each face's columns before they are laid out as tables, the run, and the landmarks."""
         if not self._times or self._finished:
             raise SeqferError("this analysis is already finished" if self._times else "no frame was added")
         self._finished, damaged = True, damaged or self._damage.seconds()
         for number, piece in self._tracker.finish():
             self._recorders[number].add(self._reader.sampler(piece))
         records = {face: recorder.finish() for face, recorder in sorted(self._recorders.items())}
-        reader, model = self._reader, self._reader.model
-        if reader.span and not any(reader.span.holds(each.poses.times).any() for each in records.values()):
-            raise SeqferError(f"no face is seen in the neutral stretch {reader.span}")
-        qualities = assess(records, (self._size["width"], self._size["height"]))
-        owner = self._owner_of_neutral_file(records, qualities)
-        faces, notes, landmarks = [], [], {}
-        for face, record in records.items():
-            baseline = reader.calibrated if face == owner else None
-            if stretch := reader.stretch_mean():
-                stretch.add(record, np.ones(len(record.poses.times), bool), qualities[face].status == OK)
-                baseline = stretch.baseline()
-            columns, baseline, _ = reader.read(face, record, qualities[face], baseline, damaged, self._times[-1])
-            faces.append(columns)
+        size, model = (self._size["width"], self._size["height"]), self._reader.model
+        readings = read_faces(self._reader, records, size, self._times[-1], damaged, self._neutral_of)
+        notes, landmarks = [], {}
+        for face, (_, baseline, _) in readings.items():
             own_share = round(float(baseline.features_share * model.knows_neutral), 3)
             notes.append({"face": face, "neutral": baseline.origin, "own_share": own_share})
-            if len(record.points):
+            if len((record := records[face]).points):
                 displacements = shapes(record.points) - baseline.values[SHAPE].reshape(68, 2)
                 landmarks[face] = Landmarks(record.poses.frames, record.points[:, :, :2], displacements)
         run = {
@@ -201,15 +186,5 @@ class Analysis:
             "options": self._options,
             "faces": notes,
         }
-        return faces, run, landmarks
-
-    def _owner_of_neutral_file(self, records: dict[int, Record], qualities: dict[int, Quality]) -> int | None:
-        if self._reader.calibrated is None:
-            return None
-        owner = chosen_face(self._neutral_of, people_spans(records, qualities), self._size["width"])
-        if owner is None and records:
-            found = ", ".join(map(str, records))
-            raise SeqferError(
-                f"the neutral file is for the face '{self._neutral_of}', and there is none; found: {found}"
-            )
-        return owner
+        faces = [each.columns for each in readings.values()]
+        return Result(*tables(np.array(self._times), faces, self._reader.types), run, landmarks)

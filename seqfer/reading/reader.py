@@ -62,14 +62,15 @@ class FaceReader:
         self.calibrated = self._calibrated(named) if isinstance(named, NeutralFace) else None
         """The baseline from the user's file, which is for one face."""
 
-    def record(self, pieces: Sequence[Piece]) -> Record:
+    def record(self, pieces: Sequence[Piece], skip_repeats: bool = True) -> Record:
         """A keyframe that repeats the one before it gets that one's values, without the cost."""
         track = joined([piece.track for piece in pieces])
         samples = {
             name: np.array([one for piece in pieces for one in piece.samples[name]]) for name in pieces[0].samples
         }
         new = np.ones(len(track.key_times), bool)
-        new[1:] = (track.crops[1:] != track.crops[:-1]).any(axis=(1, 2))
+        if skip_repeats:
+            new[1:] = (track.crops[1:] != track.crops[:-1]).any(axis=(1, 2))
         distinct = track.with_keyframes(new)
 
         def repeated(signal: Signal) -> Signal:

@@ -30,6 +30,9 @@ class Sampler:
             self._frames.popleft()
         self._frames.append(frame)
 
+    def forget(self) -> None:
+        self._frames.clear()
+
     def __call__(self, track: Track) -> Piece:
         pictures = {frame.number: frame.picture for frame in self._frames}
         every, keys = range(len(track.frames)), np.searchsorted(track.times, track.key_times)

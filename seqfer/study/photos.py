@@ -3,7 +3,7 @@
 import csv
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import closing
+from contextlib import closing, contextmanager
 from dataclasses import dataclass
 from functools import partial
 from importlib.metadata import version
@@ -14,7 +14,7 @@ import numpy as np
 import pandas as pd
 
 from seqfer.measures import declared_measures
-from seqfer.results.tables import Columns, timeline_of, timeline_types
+from seqfer.results.tables import timeline_of, timeline_types
 from seqfer.study.batch import problem_of
 from seqfer.study.bundle import Bundle
 from seqfer.study.finding import find_photos, names_for
@@ -29,6 +29,7 @@ from seqfer.support.progress import Progress, no_progress
 from seqfer.support.sheets.writing import as_written, unguarded
 from seqfer.support.workers import Died, Workers
 from seqfer.support.writing import hidden_name, remove_leftovers, sha256_of
+from seqfer.video.picture import Picture
 from seqfer.video.stills import open_footage
 
 _VERSION = 1
@@ -136,16 +137,30 @@ def _answers(
 
 
 def _read(settings: Settings, columns: list[str], batch: Batch) -> list[tuple[str, Rows]]:
+    from seqfer.reading.faces import read_faces
+    from seqfer.reading.photos import find_faces, record_photos
+    from seqfer.reading.reader import FaceReader
     from seqfer.support.threads import one_thread_each
 
-    failures, damage, faces = {}, {}, []
+    failures, damage, found, faces = {}, {}, {}, []
+
+    @contextmanager
+    def noting_failure(name: str, path: Path) -> Iterator[None]:
+        try:
+            yield
+        except Exception as error:
+            failures[name] = _failed(problem_of(error, name, path), len(columns))
+
     with one_thread_each():
+        reader = FaceReader(settings.model(), settings.neutral, ["gaze"] * settings.gaze)
         for number, (name, path) in enumerate(batch):
-            try:
-                found, damage[name] = _faces(path, settings)
-                faces += [face | {"frame": np.array([number])} for face in found]
-            except Exception as error:
-                failures[name] = _failed(problem_of(error, name, path), len(columns))
+            with noting_failure(name, path):
+                picture, damage[name] = _opened(path)
+                found[number] = find_faces(reader, settings.landmarker, picture)
+        for number, records in zip(found, record_photos(reader, [*found.values()]), strict=True):
+            with noting_failure(*batch[number]):
+                readings = read_faces(reader, records, found[number].size, 0.0)
+                faces += [each.columns | {"frame": np.array([number])} for each in readings.values()]
     # The photos are laid out as the frames of one timeline, since a table costs more than a face does.
     numbers = np.arange(len(batch))
     timeline = timeline_of(numbers, numbers.astype(float), faces, _types(settings))
@@ -156,19 +171,13 @@ def _read(settings: Settings, columns: list[str], batch: Batch) -> list[tuple[st
     return list((rows | failures).items())
 
 
-def _faces(path: Path, settings: Settings) -> tuple[list[Columns], str]:
-    """With any damage in words. `analyze` would start threads, which cost one frame more than they save."""
-    from seqfer.analysis import Analysis
-
+def _opened(path: Path) -> tuple[Picture, str]:
+    """With any damage in words."""
     photo = open_footage(path, None)
     frame, *others = islice(photo, 2)
     if others:
         raise SeqferError(f"{path} is a film, not a photo: analyse it by itself")
-    analysis = Analysis(
-        model=settings.model(), neutral=settings.neutral, landmarker=settings.landmarker, gaze=settings.gaze
-    )
-    analysis.feed(frame)
-    return analysis.read()[0], "; ".join(photo.damage)
+    return frame.picture, "; ".join(photo.damage)
 
 
 def _cell(value: object) -> str:

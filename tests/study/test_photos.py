@@ -1,6 +1,7 @@
 from pathlib import Path
 
 import cv2
+import numpy as np
 import pandas as pd
 import pytest
 
@@ -33,6 +34,26 @@ def test_each_face_has_a_row_and_so_has_a_photo_without_one_or_a_broken_one():
     assert table.iloc[0].dropna().to_dict() == alone[table.columns[:-2]].dropna().to_dict()
     assert {"time", "speaking", "episode"}.isdisjoint(table)
     assert sorted(path.name for path in Path("out").iterdir()) == ["photos.csv", "photos.json"]
+
+
+@pytest.mark.parametrize("calibrated", [False, True])
+def test_photos_that_are_read_together_give_what_each_gives_alone(sample_pictures, calibrated):
+    cv2.imwrite("p/pair.png", np.hstack([sample_pictures[400], sample_pictures[10]])[:, :, ::-1])
+    if calibrated:
+        seqfer.calibrate("p/sub/2.png", output="face.npz", span=(0, 1))
+    options = {"gaze": True, "neutral": "face.npz" if calibrated else None}
+    table = pd.read_csv(analyze_photos("p", output="out", **options).file, index_col="photo")
+    for name, faces in ("pair.png", 2), ("sub/2.png", 1):
+        alone = seqfer.analyze(f"p/{name}", **options).timeline
+        assert len(alone) == faces
+        for (_, row), (_, own) in zip(table.loc[[name]].iterrows(), alone.iterrows(), strict=True):
+            assert row.dropna().to_dict() == pytest.approx(own[table.columns[:-2]].dropna().to_dict(), abs=0.003)
+
+
+def test_a_folder_without_any_face_gives_its_table():
+    Path("p/=1.png").unlink()
+    Path("p/sub/2.png").unlink()
+    assert pd.read_csv(analyze_photos("p", output="out").file)["status"].tolist() == ["no_face"]
 
 
 def test_a_stopped_run_goes_on_and_a_finished_one_is_reused(monkeypatch):
