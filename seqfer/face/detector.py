@@ -2,13 +2,14 @@
 
 import math
 from functools import cache
+from itertools import compress
 from typing import NamedTuple
 
 import numpy as np
 
 from seqfer.support.litert import LiteModel, resized
 from seqfer.support.paths import shipped
-from seqfer.video.picture import Picture, Region
+from seqfer.video.picture import Picture, Region, blacken_outside
 
 MESH_MARGIN = 1.5
 """Face Mesh expects a square this much larger than the face."""
@@ -32,36 +33,35 @@ class Detector:
 
     def __call__(self, picture: Picture, view: Region) -> list[Detection]:
         """The faces that are roughly upright in `view`, the surest first."""
-        to_picture = view.to_picture(self._size)
-        image = picture.rgb(view, self._size).astype(np.float32)
-        _blacken_outside(image, picture, to_picture)
-        image *= np.float32(1 / 127.5)
-        image -= 1
-        boxes, logits = self._model(image)
-        found = np.flatnonzero(logits[:, 0] > _LEAST_LOGIT)
-        if not len(found):
+        image = picture.rgb(view, self._size)
+        _blacken_outside(image, picture, view)
+        boxes, logits = self._model(image * np.float32(1 / 127.5) - 1)
+        if not len(found := (logits[:, 0] > _LEAST_LOGIT).nonzero()[0]):
             return []
-        found = found[np.argsort(-logits[found, 0])]
-        # Each row: the box's centre, its size, then the two eyes.
-        rows, logits = boxes[found, :8].reshape(-1, 4, 2), logits[found, 0]
-        rows[:, 0] += self._anchors[found]
-        detections = []
-        while len(rows):
-            same_face = np.abs(rows[:, 0] - rows[0, 0]).max(axis=1) <= abs(rows[0, 1].max()) / 2
-            centre, extent, first_eye, second_eye = rows[same_face].mean(axis=0).tolist()
-            x, y = (to_picture @ (*centre, 1)).tolist()
-            roll = math.atan2(second_eye[1] - first_eye[1], second_eye[0] - first_eye[0])
-            roll = min(max(roll, -_MOST_ROLL), _MOST_ROLL)
+        # Each row: the logit, the box's centre, its size, then the two eyes. Plain floats are quicker for so few.
+        table = np.concatenate([logits[found], boxes[found, :8]], axis=1)
+        table[:, 1:3] += self._anchors[found]
+        rows, detections = sorted(table.tolist(), reverse=True), []
+        (a, b, left), (c, d, top) = view.to_picture(self._size).tolist()
+        while rows:
+            logit, u, v, *extent = rows[0][:5]
+            near = [max(abs(row[1] - u), abs(row[2] - v)) <= abs(max(extent)) / 2 for row in rows]
+            same_face = compress(rows, near)
+            _, u, v, *extent, x1, y1, x2, y2 = (sum(each) / len(each) for each in zip(*same_face, strict=True))
+            roll = min(max(math.atan2(y2 - y1, x2 - x1), -_MOST_ROLL), _MOST_ROLL)
             side = max(*extent, 1) * view.side / self._size * MESH_MARGIN
-            detections.append(Detection(Region(x, y, side, view.angle + roll), float(logits[0])))
-            rows, logits = rows[~same_face], logits[~same_face]
+            region = Region(a * u + b * v + left, c * u + d * v + top, side, view.angle + roll)
+            detections.append(Detection(region, logit))
+            rows = [row for row, taken in zip(rows, near, strict=True) if not taken]
         return detections
 
 
-def _blacken_outside(image: np.ndarray, picture: Picture, to_picture: np.ndarray) -> None:
+def _blacken_outside(image: np.ndarray, picture: Picture, view: Region) -> None:
     """Beyond the picture its edge repeats in stripes, whereas the models were trained on black borders."""
-    (a, b, x), (c, d, y) = to_picture.tolist()
-    size = len(image)
+    if not view.angle:
+        blacken_outside(image, picture, view)
+        return
+    (a, b, x), (c, d, y) = view.to_picture(size := len(image)).tolist()
     corners = (0, 0), (size, 0), (0, size), (size, size)
     if all(0 <= a * u + b * v + x <= picture.width and 0 <= c * u + d * v + y <= picture.height for u, v in corners):
         return

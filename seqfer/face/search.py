@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterable, Iterator, Sequence
+from functools import cached_property
 from itertools import compress
 from typing import NamedTuple
 
@@ -54,34 +55,29 @@ class Detections(NamedTuple):
     """Those of any tile that may well be false, the surest first."""
 
 
-class _Pyramid:
-    """Overlapping tiles of several sizes over pictures of one size, and how each has changed."""
+class _Changes:
+    """How each of a picture's tiles has changed."""
 
-    def __init__(self, picture: Picture) -> None:
-        self.size = picture.width, picture.height
-        coarse, fine = _tiles(picture)
-        self.tiles, self.is_coarse = coarse + fine, np.arange(len(coarse + fine)) < len(coarse)
+    def __init__(self, picture: Picture, tiles: list[Region], is_coarse: np.ndarray) -> None:
         self._view = _whole_view(picture)
-        self._pixels = round(_SAMPLES * self._view.side / self.tiles[-1].side)
-        x, y, side, _ = np.array(self.tiles).T[..., None]
+        self._pixels = round(_SAMPLES * self._view.side / tiles[-1].side)
+        x, y, side, _ = np.array(tiles).T[..., None]
         offsets = side * ((np.arange(_SAMPLES) + 0.5) / _SAMPLES - 0.5)
         columns, rows = (
             ((places.clip(0, length) - length / 2) / self._view.side + 0.5) * (self._pixels - 1)
-            for places, length in zip((x + offsets, y + offsets), self.size, strict=True)
+            for places, length in ((x + offsets, picture.width), (y + offsets, picture.height))
         )
         self._indices = (rows.astype(int)[:, :, None] * self._pixels + columns.astype(int)[:, None]).reshape(len(x), -1)
         self._previous = self._samples(picture)
         self._searched = self._previous.copy()
         self._last_change, self._recent_change = np.zeros((2, len(x)))
-        self.is_new_scene = True
         self._was_cut = np.zeros(len(x), bool)
-        self._centres, self._sides = np.hstack([x, y]), side.ravel()
-        self._periods = np.where(self.is_coarse, _ROUNDS_IN_COARSE_SWEEP, _ROUNDS_IN_SWEEP)
+        self._periods = np.where(is_coarse, _ROUNDS_IN_COARSE_SWEEP, _ROUNDS_IN_SWEEP)
         self._periods[0] = 1  # the whole picture
         self._turns = np.arange(len(x)) % self._periods
 
-    def due(self, picture: Picture, rounds: int) -> np.ndarray:
-        """Which tiles to search, so many rounds after the last call: the changed ones that are in turn or urgent."""
+    def due(self, picture: Picture, rounds: int) -> tuple[np.ndarray, bool]:
+        """So many rounds later: the changed tiles that are in turn or urgent, and whether the scene is new."""
         samples = self._samples(picture)
         change = (np.maximum(cv2.absdiff(samples, self._previous), _NOISE_LEVELS) - _NOISE_LEVELS).mean(axis=1)
         sudden = change > _SUDDEN_LEVELS + _SUDDEN_RATIO * self._recent_change
@@ -89,24 +85,39 @@ class _Pyramid:
         self._recent_change = np.maximum(lasting, _RECENT_DECAY * self._recent_change)
         self._previous, self._last_change = samples, change
         due = sudden | self._was_cut | (self._turns < rounds)
-        self.is_new_scene = bool(change[0] > _CUT_LEVELS and sudden[0])
-        due |= self.is_new_scene
+        is_new_scene = bool(change[0] > _CUT_LEVELS and sudden[0])
+        due |= is_new_scene
         self._was_cut = sudden & (change > _CUT_LEVELS + _SUDDEN_RATIO * self._recent_change)
         self._turns = (self._turns - rounds) % self._periods
         # Compared with the last search rather than the last round, a slow change adds up.
         due &= (cv2.absdiff(samples, self._searched) > _NOISE_LEVELS).sum(axis=1) >= _FEWEST_CHANGED
         self._searched[due] = samples[due]
-        return due
+        return due, is_new_scene
+
+    def _samples(self, picture: Picture) -> np.ndarray:
+        return picture.grey(self._view, self._pixels).take(self._indices)
+
+
+class _Pyramid:
+    """Overlapping tiles of several sizes over pictures of one size."""
+
+    def __init__(self, picture: Picture) -> None:
+        self.size, self._first = (picture.width, picture.height), picture
+        coarse, fine = _tiles(picture)
+        self.tiles, self.is_coarse = coarse + fine, np.arange(len(coarse + fine)) < len(coarse)
+        self._x, self._y, self._sides, _ = np.array(self.tiles).T
+
+    @cached_property
+    def changes(self) -> _Changes:
+        """Made on first use, which for a photo is never."""
+        return _Changes(self._first, self.tiles, self.is_coarse)
 
     def on_faces(self, faces: Iterable[Region]) -> np.ndarray:
         """Which tiles show little but a part of one of these faces."""
         covered = np.zeros(len(self.tiles), bool)
         for x, y, side, _ in faces:
-            covered |= np.hypot(*(self._centres - (x, y)).T) + self._sides / 4 < _ON_A_FACE * side
+            covered |= np.hypot(self._x - x, self._y - y) + self._sides / 4 < _ON_A_FACE * side
         return covered
-
-    def _samples(self, picture: Picture) -> np.ndarray:
-        return picture.grey(self._view, self._pixels).take(self._indices)
 
 
 class DetectionScheduler:
@@ -124,9 +135,9 @@ class DetectionScheduler:
         picture, elapsed = frame.picture, frame.time - self._last_round
         if self._pyramid is None or self._pyramid.size != (picture.width, picture.height):
             self._pyramid = _Pyramid(picture)
-            due = np.ones(len(self._pyramid.tiles), bool)
+            due, is_new_scene = np.ones(len(self._pyramid.tiles), bool), True
         elif elapsed >= _ROUND_SECONDS:
-            due = self._pyramid.due(picture, int(elapsed / _ROUND_SECONDS))
+            due, is_new_scene = self._pyramid.changes.due(picture, int(elapsed / _ROUND_SECONDS))
         else:
             return Detections(None, ())
         self._last_round = frame.time
@@ -135,7 +146,7 @@ class DetectionScheduler:
         wanted = due & ~pyramid.is_coarse & ~pyramid.on_faces(_reaching(_CLEAR_LOGIT, coarse))
         fine = _search(picture, [*compress(pyramid.tiles, wanted)])
         sides = [region.side for region in _reaching(LIKELY_LOGIT, _distinct(coarse + fine))]
-        if len(sides) >= _CROWD and pyramid.is_new_scene:
+        if len(sides) >= _CROWD and is_new_scene:
             # A gallery's faces are all of one size, so tiles that suit it find those that the others cut or blurred.
             side = max(_CROWD_TILE * float(np.median(sides)), _FINEST_CROWD_TILE * pyramid.tiles[-1].side)
             fine += _search(picture, _level(picture, side))

@@ -80,7 +80,7 @@ class SequenceDecoder:
         tracklet = np.repeat(np.arange(len(grid.lengths)), grid.lengths)
         spans = runs(hmm.state_class[states] + tracklet * log_prior.shape[1])
 
-        weights = trust * np.where(np.isin(decoded_phase, (ONSET, OFFSET)), _RISING_WEIGHT, 1)
+        weights = trust * np.where((decoded_phase == ONSET) | (decoded_phase == OFFSET), _RISING_WEIGHT, 1)
         stretches = [
             SegmentFeatures(observed[span], weights[span], summarise(features[span], neutral, weights[span]))
             for span in spans

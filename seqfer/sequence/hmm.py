@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -46,8 +47,7 @@ class CompositeHMM:
 
     def frame_scores(self, observed: np.ndarray) -> np.ndarray:
         """(steps, classes) each step's own log-odds, by the states in which a class is held."""
-        held = np.isin(self.state_phase, (APEX, REST))
-        return log_densities(observed, self.means[held], self.variances[held])
+        return log_densities(observed, self.means[self._held], self.variances[self._held])
 
     def predict_proba(self, stretches: Sequence[tuple[np.ndarray, np.ndarray]]) -> np.ndarray:
         """(stretches, classes) the probability that each class's own HMM made each (observed, trust) stretch.
@@ -67,7 +67,11 @@ class CompositeHMM:
 
     def typical(self, label: int) -> np.ndarray:
         """The usual observation of a class at its apex, or at rest."""
-        return self.means[(self.state_class == label) & np.isin(self.state_phase, (APEX, REST))][0]
+        return self.means[(self.state_class == label) & self._held][0]
+
+    @cached_property
+    def _held(self) -> np.ndarray:
+        return np.isin(self.state_phase, (APEX, REST))
 
     def _log_densities(self, observed: np.ndarray) -> np.ndarray:
         return log_densities(observed, self.means.astype(float), self.variances.astype(float))

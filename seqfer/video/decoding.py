@@ -15,6 +15,7 @@ from seqfer.video.packets import Packets
 # An error is heard of when its packet goes in, a few frames before its gap comes out.
 _MOST_FRAMES_REORDERED = 8
 _MOST_PIXELS_FOR_ONE_THREAD = 640 * 480  # see `_gains_from_threads`
+_MOST_THREADS = 16  # FFmpeg advises against more
 
 
 class Decoded(NamedTuple):
@@ -60,7 +61,7 @@ class Decoder:
 
     def _frames(self, threaded: bool) -> Iterator[av.VideoFrame]:
         stream = self._stream
-        stream.codec_context.thread_type, stream.codec_context.thread_count = "AUTO", 0 if threaded else 1
+        stream.codec_context.thread_type, stream.codec_context.thread_count = "AUTO", _threads() if threaded else 1
         keyframes: deque[tuple[int, int]] = deque([(0, 0)], maxlen=64)
         owed, latest, due = 0, None, None
         for number, packet in enumerate(self._packets):
@@ -110,6 +111,11 @@ class Decoder:
 def _gains_from_threads(codec: av.VideoCodecContext) -> bool:
     """On small frames threads cost a third more work, which pays only if there is a core to spare for it."""
     return _cores() > (1 if codec.width * codec.height > _MOST_PIXELS_FOR_ONE_THREAD else 2)
+
+
+def _threads() -> int:
+    """Two more than FFmpeg would take, since its threads often wait for each other's frames."""
+    return min(_cores() + 3, _MOST_THREADS)
 
 
 def _cores() -> int:

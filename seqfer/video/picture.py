@@ -142,6 +142,7 @@ class Frame(NamedTuple):
 
 def blacken_outside(square: np.ndarray, picture: Picture, region: Region) -> None:
     """`square` was cut from the upright `region`, and so repeats the picture's edge where it reaches past that."""
-    offsets = ((np.arange(len(square)) + 0.5) / len(square) - 0.5) * region.side
-    square[(region.y + offsets < 0) | (region.y + offsets > picture.height)] = 0
-    square[:, (region.x + offsets < 0) | (region.x + offsets > picture.width)] = 0
+    size = len(square)
+    for lines, centre, length in (square, region.y, picture.height), (square.swapaxes(0, 1), region.x, picture.width):
+        first, last = (((edge - centre) / region.side + 0.5) * size - 0.5 for edge in (0, length))
+        lines[: max(math.ceil(first), 0)] = lines[max(math.floor(last) + 1, 0) :] = 0

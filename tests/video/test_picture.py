@@ -6,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from seqfer.video.conversion import picture_of
-from seqfer.video.picture import Picture, Region
+from seqfer.video.picture import Picture, Region, blacken_outside
 
 
 @pytest.fixture(scope="module")
@@ -40,3 +40,13 @@ def test_a_fitted_picture_is_centred_between_black_bars():
     assert (shown[:, 50:150] == 200).all()
     assert not shown[:, :49].any()
     assert not shown[:, 151:].any()
+
+
+@given(x=st.integers(-90, 190), y=st.integers(-90, 150), side=st.integers(1, 40))
+def test_exactly_the_pixels_beyond_the_picture_are_blackened(x, y, side):
+    picture, square = Picture.from_array(np.ones((60, 100), np.uint8)), np.ones((16, 16, 3), np.uint8)
+    region = Region(x + 0.01, y + 0.01, 8 * side)
+    blacken_outside(square, picture, region)
+    offsets = ((np.arange(16) + 0.5) / 16 - 0.5) * region.side
+    inside = np.outer(abs(region.y + offsets - 30) < 30, abs(region.x + offsets - 50) < 50)
+    assert np.array_equal(square.all(axis=2), inside)
