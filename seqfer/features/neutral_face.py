@@ -17,6 +17,7 @@ from seqfer.support.paths import AnyPath
 
 FORMAT_VERSION = 1
 KIND = "neutral face"
+NO_STRETCH_IN_A_PHOTO = "a photo has no neutral stretch: give a neutral file from `seqfer calibrate`, or nothing"
 _SECONDS = r"\s*(\d+\.?\d*|\.\d+)?\s*"
 _MEANT_AS_SPAN = re.compile(r":(?![\\/])|^[\d\s.,-]+$")  # a colon before a slash is a Windows drive's
 

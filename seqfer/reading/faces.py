@@ -5,6 +5,7 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 
 from seqfer.face.choice import chosen_face
+from seqfer.features.neutral_face import NO_STRETCH_IN_A_PHOTO
 from seqfer.measures.declaration import Quality
 from seqfer.measures.status import OK, assess, people_spans
 from seqfer.reading.reader import FaceReader, FaceReading
@@ -21,6 +22,8 @@ def read_faces(
     neutral_of: int | str = "largest",
 ) -> dict[int, FaceReading]:
     """The footage has pictures of this width and height, and lasts `seconds`."""
+    if reader.span and not seconds:
+        raise SeqferError(NO_STRETCH_IN_A_PHOTO)
     if reader.span and not any(reader.span.holds(each.poses.times).any() for each in records.values()):
         raise SeqferError(f"no face is seen in the neutral stretch {reader.span}")
     qualities = assess(records, size)

@@ -89,8 +89,13 @@ class Bundle:
             new = {self.members[name]: member for name, member in scratches.items()} | {self.record: scratch}
             self._swap(new, files, kept)
 
-    def remove(self) -> None:
-        if self._own():
+    def remove_members(self) -> None:
+        """The record stays, for what it says of the settings."""
+        if record := self.read():
+            self.write(
+                {name: record[name] for name in record if name not in ("format", "version")}, {}, {}, lambda: None
+            )
+        elif self._own():
             self._swap({}, {}, ())
 
     def _swap(self, new: Mapping[Path, Path], coming: Mapping[str, str], kept: Collection[str]) -> None:

@@ -47,6 +47,8 @@ def saved_videos(results: Path) -> list[SavedVideo]:
     if not results.is_dir():
         raise not_a("folder of results", results)
     if not (videos := [SavedVideo.read(file, results) for file in _run_files(results)]):
+        if (results / "photos.csv").exists():
+            raise SeqferError(f"{results} holds the results of photos, which are not summed up: use photos.csv")
         raise SeqferError(f"{results} holds no results (*{RUN_SUFFIX}): name the folder that `seqfer analyze` wrote to")
     return videos
 

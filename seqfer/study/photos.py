@@ -13,6 +13,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
+from seqfer.features.neutral_face import NO_STRETCH_IN_A_PHOTO, Span
 from seqfer.measures import declared_measures
 from seqfer.results.tables import timeline_of, timeline_types
 from seqfer.study.batch import problem_of
@@ -34,7 +35,7 @@ from seqfer.video.stills import open_footage
 
 _VERSION = 1
 _OF_VIDEO_ALONE = ("frame", "time", "episode", "phase")
-_PHOTOS_AT_ONCE = 32  # for one worker: handing over fewer costs time, and more would be lost to a Ctrl-C
+_PHOTOS_AT_ONCE = 32  # for one worker and its nets: fewer cost time, and more would be lost to a Ctrl-C
 
 Batch = tuple[tuple[str, Path], ...]
 
@@ -66,6 +67,8 @@ def analyze_photos(
     """Analyses each photo below the folders by itself, into `output`/photos.csv. A broken one raises nothing."""
     workers, roots, folder = Workers(jobs, scheduler), all_paths(folders), Path(output)
     settings = checked_settings(workers, model=model, neutral=neutral, landmarker=landmarker, force=force, gaze=gaze)
+    if isinstance(settings.neutral, Span):
+        raise SeqferError(NO_STRETCH_IN_A_PHOTO)
     if not (found := find_photos(roots)):
         raise SeqferError(f"there are no photos in {' or '.join(map(str, roots)) or 'no folder'}")
     photos = {as_text(name.as_posix()): path for name, path in zip(names_for(found, roots), found, strict=True)}
@@ -89,7 +92,9 @@ def analyze_photos(
                 finished.keep(answers)
                 progress("Analysing", done, len(missing))
             problems: list[str] = []
-            contents = {"seqfer": version("seqfer"), "made_with": made_with, "photos": hashes}
+            # A photo that failed has no results to protect, so it may be repaired.
+            protected = {name: digest if finished.has(name) else "" for name, digest in hashes.items()}
+            contents = {"seqfer": version("seqfer"), "made_with": made_with, "photos": protected}
             files.write(contents, {"photos": partial(_write, columns, finished, problems)}, {}, check)
         finished.path.unlink()
     replaced = bool(earlier) and earlier["made_with"] != made_with
@@ -111,7 +116,7 @@ def _hash(photo: Path) -> str:
 def _require_same_photos(before: Mapping[str, str], now: Mapping[str, str], table: Path) -> None:
     """Photos may join or leave, but a photo's rows do not give way to those of another."""
     changed = [name for name, digest in before.items() if digest and now.get(name, digest) != digest]
-    if changed or set(before.values()).isdisjoint(now.values()):
+    if changed or (any(before.values()) and set(filter(None, before.values())).isdisjoint(now.values())):
         whose = f"a different {changed[0]}" if changed else "other photos"
         raise SeqferError(
             f"{table} holds the results of {whose}: choose another output folder, or use --force to lose them"

@@ -74,14 +74,14 @@ def analyze_study(
             _require_same_study(files, locations)
         ledger = Ledger(folder)
         earlier = files.read() or {}
-        options = earlier_options(earlier, rows[0])
+        options = earlier_options(earlier)
         outcomes: dict[str, Outcome] = {}
         outdated = False
         with closing(outcomes_of(list(planned.values()), workers, progress)) as results:
             for job, outcome in results:
                 if not (outdated or outcome.reused or outcome.problem):
                     files.require_replaceable(files.members, force)
-                    files.remove()  # an interrupted run must not leave the old summary beside new results
+                    files.remove_members()  # an interrupted run must not leave the old summary beside new results
                     outdated = True
                 outcomes[job.name] = outcome
                 finished(outcome)

@@ -1,14 +1,14 @@
 """A study's own files, and what `study.json` keeps for the next run."""
 
 import os
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from pathlib import Path
 from typing import Any
 
 from seqfer.study.bundle import Bundle
 from seqfer.study.catalog import SavedVideo
 from seqfer.study.locks import STUDY_FILE
-from seqfer.study.sheet import SheetRow, read_table
+from seqfer.study.sheet import read_table
 from seqfer.support.errors import SeqferError
 from seqfer.support.names import as_text
 from seqfer.support.paths import location_of
@@ -16,6 +16,7 @@ from seqfer.support.sheets.reading import Sheet
 from seqfer.support.writing import sha256_of
 
 _STUDY_VERSION = 2
+_FIRST_OPTIONS: dict[str, Any] = {"bin": 1.0, "before": None, "by": []}
 STUDY_TABLES = ("summary", "episodes", "measures", "timecourse")
 _MEMBERS = {name: f"{name}.csv" for name in STUDY_TABLES} | {"index": "index.html", "methods": "methods.txt"}
 
@@ -50,10 +51,14 @@ def earlier_sheet(earlier: dict[str, Any], folder: Path) -> tuple[Path | None, S
     return ways[0], [(number, cells) for number, cells in earlier["sheet_rows"]]
 
 
-def earlier_options(earlier: dict[str, Any], row: SheetRow) -> dict[str, Any]:
-    """How the last run summed up, without the columns that the sheet no longer has."""
-    options = earlier.get("options", {"bin": 1.0, "before": None, "by": []})
-    return options | {"by": [name for name in options["by"] if name in ("video", "participant", *row.cells)]}
+def earlier_options(earlier: dict[str, Any]) -> dict[str, Any]:
+    return _FIRST_OPTIONS | earlier.get("options", {})
+
+
+def option_notes(options: dict[str, Any], given: Collection[str]) -> list[str]:
+    """Says which options that change the tables came from the last run."""
+    kept = [name for name in ("bin", "before") if name not in given and options[name] != _FIRST_OPTIONS[name]]
+    return [f"kept from the last run: {' '.join(f'--{name} {options[name]:g}' for name in kept)}"] if kept else []
 
 
 def failure_contents(videos: Iterable[SavedVideo], folder: Path) -> dict[str, Any]:

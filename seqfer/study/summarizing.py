@@ -21,6 +21,7 @@ from seqfer.study.study_file import (
     STUDY_TABLES,
     earlier_options,
     earlier_sheet,
+    option_notes,
     sheet_contents,
     study_files,
     with_failures,
@@ -99,13 +100,15 @@ def summarize(
         for path in all_paths([corrections or ()]):
             ledger.add(path, catalog)
         videos = {video.run_file: video for video in catalog.videos if video.run_file in named}
-        options = earlier_options(earlier, rows[0])
+        given: dict[str, Any] = {}
         if bin is not None:
-            options["bin"] = bin
+            given["bin"] = bin
         if before is not None:
-            options["before"] = before or None
+            given["before"] = before or None
         if by is not None:
-            options["by"] = sheet_columns([by] if isinstance(by, str) else by, rows[0])
+            given["by"] = sheet_columns([by] if isinstance(by, str) else by, rows[0])
+        options = earlier_options(earlier) | given
+        notes += option_notes(options, given)
         locations = [location_of(video.source, folder) for video in catalog.videos if video.source]
         contents = {"made_with": earlier.get("made_with"), "videos": earlier.get("videos", locations)}
         contents |= {"failed": earlier.get("failed", {}), **sheet_contents(sheet, table, folder), "options": options}
@@ -147,7 +150,8 @@ def write_study(
     summary, measures, timecourse = laid_out.summary(), laid_out.statistics(), laid_out.timecourse()
     tables = summary, episodes, measures, timecourse
     methods = totals.methods.text(cases, totals.layout, ledger.applied, totals.measured)
-    courses = mean_courses(cases, totals.layout, laid_out.measures, options["by"])
+    split_by = [name for name in options["by"] if name in ("video", "participant", *rows[0].cells)]
+    courses = mean_courses(cases, totals.layout, laid_out.measures, split_by)
     writers: dict[str, Callable[[Path], object]] = {
         **{name: partial(write_csv, table) for name, table in zip(STUDY_TABLES, tables, strict=True)},
         "index": partial(write_index, totals.entries, courses=courses, scarce=scarce_cases(cases), methods=methods),

@@ -59,7 +59,7 @@ class Damage:
         if rest := stretches[_MOST_LINES:]:
             lines.append(f"further damage from {rest[0][0]:.2f} s to {rest[-1][1]:.2f} s, places: {len(rest)}")
         if self._cut_after is not None:
-            lines.append(f"cut short after {self._cut_after:.2f} s")
+            lines.append(f"cut short after {self._cut_after:.2f} s" if self._cut_after else "cut short")
         return lines
 
     def _with_pauses(self) -> list[_Stretch]:

@@ -6,7 +6,8 @@ from pathlib import Path
 
 from seqfer.video.numbering import in_order_of_time
 
-IMAGE_SUFFIXES = frozenset(f".{ending}" for ending in "bmp heic heif hif jpeg jpg pgm png ppm tif tiff webp".split())
+_IMAGE_ENDINGS = "avif bmp heic heif hif jfif jpe jpeg jpg pgm png ppm tif tiff webp"
+IMAGE_SUFFIXES = frozenset(f".{ending}" for ending in _IMAGE_ENDINGS.split())
 _VIDEO_ENDINGS = (
     "264 265 3g2 3gp apng asf avi dv f4v flv gif h264 h265 hevc ivf m2t m2ts m2v m4v mjpeg mjpg mkv mod mov mp4 mpeg "
     "mpg mts mxf nut ogv qt tod ts vob webm wmv y4m"

@@ -91,7 +91,7 @@ class Video:
         cut_short = is_cut_short(self.path)
         if number < 0:
             # An image decoder takes an absurd size for damage.
-            damaged = f"is damaged, or above {PHOTO_LIMIT.words}" if still else "is damaged"
+            damaged = f"is damaged, of an unknown kind, or above {PHOTO_LIMIT.words}" if still else "is damaged"
             broken = "is cut short" if cut_short else damaged
             cause = broken if cut_short or decoder.ended_badly else "holds no frames"
             raise SeqferError(f"{self.path} {cause}: no picture in it can be decoded")

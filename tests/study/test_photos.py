@@ -56,6 +56,28 @@ def test_a_folder_without_any_face_gives_its_table():
     assert pd.read_csv(analyze_photos("p", output="out").file)["status"].tolist() == ["no_face"]
 
 
+def test_a_photo_cannot_be_its_own_neutral_stretch():
+    with pytest.raises(SeqferError, match="a photo has no neutral stretch"):
+        analyze_photos("p", output="out", neutral="0:3")
+    with pytest.raises(SeqferError, match="a photo has no neutral stretch"):
+        seqfer.analyze("p/=1.png", neutral="0:3")
+
+
+@pytest.mark.parametrize("folder", ["p", "p/sub"])
+def test_a_photo_that_failed_can_be_repaired(folder):
+    whole = Path("p/sub/2.png").read_bytes()
+    Path("p/sub/2.png").write_bytes(b"")
+    assert len(analyze_photos(folder, output="out").problems) == 1
+    Path("p/sub/2.png").write_bytes(whole)
+    assert analyze_photos(folder, output="out").problems == []
+
+
+def test_every_ending_of_a_jpeg_is_found(sample_pictures):
+    for ending in "jfif", "JPE":
+        Path(f"p/sub/3.{ending}").write_bytes(cv2.imencode(".jpg", sample_pictures[320])[1])
+    assert pd.read_csv(analyze_photos("p/sub", output="out").file)["status"].tolist() == ["ok"] * 3
+
+
 def test_a_stopped_run_goes_on_and_a_finished_one_is_reused(monkeypatch):
     def interrupt(what, done, total):
         raise KeyboardInterrupt

@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 import seqfer
-from seqfer import SeqferError, analyze_study
+from seqfer import SeqferError, analyze_study, summarize
 from seqfer.study.finding import find_videos
 
 pytestmark = pytest.mark.usefixtures("in_this_process")
@@ -110,6 +110,23 @@ def test_an_interrupted_run_leaves_no_outdated_summary(put):
         analyze_study(videos, output="out", neutral="0:0.5", finished=interrupt)
     assert not Path("out/summary.csv").exists()
     assert sum(each.reused for each in analyze_study(videos, output="out", neutral="0:0.5").outcomes) == 1
+
+
+def test_an_interrupted_run_forgets_neither_the_sheet_nor_the_options(put):
+    def interrupt(outcome):
+        raise KeyboardInterrupt
+
+    video = put("smile", "x.mp4")
+    Path("sheet.csv").write_text("video,group,start,end\nx.mp4,a,0.5,1\n")
+    analyze_study(study="sheet.csv", output="out")
+    summarize("out", before=0.5, bin=0.25, by="group")
+    with pytest.raises(KeyboardInterrupt):
+        analyze_study(study="sheet.csv", output="out", gaze=True, finished=interrupt)
+    again = summarize("out")
+    assert (again.summary["group"].tolist(), again.timecourse["time"].tolist()) == (["a"], [-0.5, -0.25, 0, 0.25])
+    assert "kept from the last run: --bin 0.25 --before 0.5" in again.notes
+    analyze_study(video, output="out", gaze=True)
+    assert json.loads(Path("out/study.json").read_text())["options"]["by"] == ["group"]
 
 
 def test_the_index_links_the_reports_and_they_are_made_again(put):

@@ -146,7 +146,7 @@ def test_a_cut_photo_says_so(kind, photo, tmp_path):
     photo.save(path) if kind == "JPEG" else heic(path, photo, tile_size=256)
     path.write_bytes(path.read_bytes()[: -3000 if kind == "JPEG" else -400])
     video = Video(path)
-    assert (len(list(video)), video.damage) == (1, ["cut short after 0.00 s"])
+    assert (len(list(video)), video.damage) == (1, ["cut short"])
 
 
 @pytest.fixture
