@@ -131,6 +131,7 @@ def test_a_ravdess_archive_is_told_from_its_clips_sorted_into_classes(tmp_path):
         (["FER2013Train/a.png", "FER2013Test/b.png"], "has no fer2013new.csv"),
         (["train/up/1.png", "test/up/1.png"], "splits, not classes"),
         (["anna/happy/1.mp4", "ben/sad/1.mp4"], "class first"),
+        (["anna/happy/1.mp4", "anna/confused/1.mp4", "ben/happy/1.mp4"], "class first"),
     ],
 )
 def test_folders_that_are_no_classes_are_not_trained_as_classes(tmp_path, files, message):

@@ -103,8 +103,10 @@ def _refuse_classes_further_down(root: Path, outer: list[Path], inner: list[Path
             f"{root} has a folder for each person, such as {outer[0].name}, and not for each class: put the class "
             "first, as in happy/p01/1.mp4, or name a table of labels"
         )
-    if len(outer_names) > 1 and len(inner_names & _CLASS_NAMES) > 1 and not outer_names & _CLASS_NAMES:
+    # One such name among many may be a person's, as Joy is.
+    are_classes = len(inner_names & _CLASS_NAMES) >= (1 if len(inner_names) == 2 else 2)
+    if len(outer_names) > 1 and are_classes and not outer_names & _CLASS_NAMES:
         raise SeqferError(
             f"{root} has its classes inside other folders: put the class first and the person second, "
-            "as in happy/anna/1.mp4"
+            "as in happy/anna/1.mp4, or name a table of labels"
         )
