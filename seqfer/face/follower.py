@@ -1,6 +1,6 @@
 """Follows one face: Face Mesh on keyframes, flow between them, blended without jumps."""
 
-import math
+from dataclasses import replace
 
 import numpy as np
 
@@ -12,9 +12,8 @@ from seqfer.face.track import Track
 from seqfer.video.picture import Frame
 
 KEYFRAME_SECONDS = 0.098  # a shade under 100 ms, so that rounded timestamps do not cost a frame
-_LEAST_CHANGE = 0.13  # as `Flow.change` counts: below it, a new crop would differ only by its noise
-_MOST_FLOWED_CHANGE = 0.2  # below it, flow ends 0.7% of the eye distance from a new fit, which is the mesh's jitter
-_LONGEST_KEPT = 0.35  # seconds for which a fit is kept at most, so that flow does not drift and a slow change is seen
+_LEAST_CHANGE = 0.13  # as `Flow.change` counts: below it, a new fit would differ only by its jitter
+_LONGEST_KEPT = 0.35  # seconds for which an unchanged face keeps its fit, so that a slow change is still seen
 _LONGEST_FLOW_STEP = 0.15  # seconds between frames: over more, a face moves too far for flow
 _LONGEST_LEAP = 0.12  # in sides of the region: further from the flow, the mesh may have found another face
 _FLOW_VIEW = 0.8  # of the mesh's region: the face, and room for it to move
@@ -30,7 +29,7 @@ class Follower:
     """Follows one face for as long as flow can vouch that it is the same one.
 
     Frames between keyframes are held back until the next one, which says how far the flow drifted. While the face
-    changes little, most keyframes do without the mesh.
+    does not change, most keyframes do without the mesh.
     """
 
     _fitted: Track
@@ -74,12 +73,10 @@ class Follower:
         x, y = _middle(flowed - key.points[:, :2]).tolist()
         self.region = self.region._replace(x=self.region.x + x, y=self.region.y + y)
         fitted = self._fitted.times[-1]
-        if in_crowd and fitted == key.frame.time:
-            change = 0.0
-        else:
-            change = flow.change() if frame.time - fitted < _LONGEST_KEPT else math.inf
-        if change < _MOST_FLOWED_CHANGE:
-            return self._unfitted(frame, flowed, recut=change >= _LEAST_CHANGE)
+        if (in_crowd and fitted == key.frame.time) or (
+            frame.time - fitted < _LONGEST_KEPT and flow.change() < _LEAST_CHANGE
+        ):
+            return self._unchanged(frame, flowed)
         return self._keyframe(frame, flowed)
 
     def finish(self) -> Track | None:
@@ -115,14 +112,13 @@ class Follower:
         points = np.dstack([flowed, growth[:, None] * key[:, 2]]).astype(np.float32)  # a nearer face is deeper too
         return Track.of_points(numbers, times, points)
 
-    def _unfitted(self, frame: Frame, flowed: np.ndarray, recut: bool) -> Track:
-        """A keyframe that repeats the last fit's mesh, and its crop too unless that is to be `recut`."""
+    def _unchanged(self, frame: Frame, flowed: np.ndarray) -> Track:
+        """A keyframe that repeats the last fit's crop and mesh."""
         self._held.append((frame.number, frame.time, flowed))
         piece = self._flowed_piece()
         self.keyframe = Keyframe(frame, self.region, piece.points[-1], self.keyframe.presence)
-        crops = self._crops() if recut else self._fitted.crops
-        return Track(
-            piece.frames, piece.times, piece.points, piece.times[-1:], crops, self._fitted.presence, self._fitted.meshes
+        return replace(
+            self._fitted, frames=piece.frames, times=piece.times, points=piece.points, key_times=piece.times[-1:]
         )
 
     def _keyframe(self, frame: Frame, flowed: np.ndarray) -> Track | None:
@@ -139,13 +135,10 @@ class Follower:
         key, held, self._held = self.keyframe, self._held, []
         numbers = np.array([*(number for number, _, _ in held), key.frame.number])
         times = np.array([*(time for _, time, _ in held), key.frame.time])
+        crop = key.frame.picture.smooth_grey(crop_region(key.points), CROP_SIZE)
         mesh = in_bounding_square(self._mesh)
-        self._fitted = Track(numbers, times, path, times[-1:], self._crops(), np.array([key.presence]), mesh[None])
+        self._fitted = Track(numbers, times, path, times[-1:], crop[None], np.array([key.presence]), mesh[None])
         return self._fitted
-
-    def _crops(self) -> np.ndarray:
-        """(1, side, side) the face on the last keyframe."""
-        return self.keyframe.frame.picture.smooth_grey(crop_region(self.keyframe.points), CROP_SIZE)[None]
 
     def _blend(self, flowed: np.ndarray, meshed: np.ndarray) -> np.ndarray:
         """(held + 1, 68, 3): the way from the last keyframe to this one, where flow and mesh each say it ends."""

@@ -36,10 +36,6 @@ _CLEAR_PIXELS = 60  # a region's side: in a smaller one, the detectors take any 
 _SMALL_PENALTY = 5.0  # in score, for such a region: blurred, an e or an 8 is much like a face
 _TONE_WIDTH = 0.05  # of the range of greys: what compression does to a flat colour
 _TWO_TONE_SHARE = 0.32  # of pixels: a face has about 0.15 near two tones, and letters 0.3 to 0.7
-# Where Face Mesh's region lies in the tile detector's: means over GENKI's and FairFace's training rows.
-_TILE_BIAS_CENTRE = 0.522, 0.54  # across and down, from 0 to 1
-_TILE_BIAS_SIDE = 1.09
-_TILE_BIAS_ROLL = 0.09  # radians
 
 
 def is_plausible(picture: Picture, region: Region) -> bool:
@@ -52,10 +48,8 @@ def verify(landmarker: Landmarker, picture: Picture, region: Region, least_score
     # The detector's own roll is rough, but it tells which way up the view was.
     region = region._replace(angle=QUARTER_TURNS[1] * round(region.angle / QUARTER_TURNS[1]))
     first = _centred(tile_detector(), picture, region)
-    if first.logit >= _CLEAR_LOGIT:
-        fit = fit_mesh(landmarker, picture, _without_tile_bias(first.region))
-        if fit.presence >= _SURE_PRESENCE:
-            return fit
+    if first.logit >= _CLEAR_LOGIT and (fit := fit_mesh(landmarker, picture, first.region)).presence >= _SURE_PRESENCE:
+        return fit
     region = first.region._replace(angle=region.angle)
     second = _centred(short_range_detector(), picture, region)
     if _is_hopeless(first.logit, second.logit, _crosses_edge(picture, region)):
@@ -88,12 +82,6 @@ def refit(
     if verified and verified.presence > fit.presence + _CLEARLY_BETTER:
         return verified
     return fit if _score(picture, fit) >= least_score else verified
-
-
-def _without_tile_bias(region: Region) -> Region:
-    """Started from here, Face Mesh settles in one pass on half of all plain faces, and not on one in ten."""
-    x, y = (region.to_picture(1) @ (*_TILE_BIAS_CENTRE, 1)).tolist()
-    return Region(x, y, region.side * _TILE_BIAS_SIDE, region.angle + _TILE_BIAS_ROLL)
 
 
 def _is_hopeless(tile_logit: float, short_range_logit: float, at_edge: bool) -> bool:
