@@ -163,7 +163,7 @@ def speaking() -> None:
     """An empty cell counts as not speaking."""
     data = data_folder()
     print_header("GRID's test clips", "Frames in words found, %", "Other frames marked, %")
-    for rate in _GRID_RATE, 10:
+    for rate in _GRID_RATE, 10, 3:
         tables = {clip: main_face(at_rate(iter(Video(clip)), rate)) for clip in sorted(data.glob("grid/s1/*.m*"))[1::2]}
         marked = pd.concat(tables.values())["speaking"].fillna(False).to_numpy(bool)
         spoken = np.concatenate([_words(clip, table["time"]) for clip, table in tables.items()])
