@@ -1,3 +1,4 @@
+import warnings
 from itertools import combinations
 
 import numpy as np
@@ -8,6 +9,7 @@ from scipy.optimize import minimize
 from scipy.special import softmax
 from sklearn.decomposition import PCA, FastICA
 from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
+from sklearn.exceptions import ConvergenceWarning
 from sklearn.linear_model import LogisticRegression
 from sklearn.metrics.pairwise import rbf_kernel
 from sklearn.neural_network import MLPClassifier
@@ -80,6 +82,13 @@ def test_independent_images_finds_the_pictures_that_were_mixed():
     rows = (rng.normal(size=(60, 3)) @ pictures).astype(np.float32)
     (step,) = IndependentImages(3).fit(rows).frozen()
     assert (np.abs(np.corrcoef(pictures, step.weights.T)[:3, 3:]).max(axis=1) > 0.99).all()
+
+
+def test_many_independent_images_are_uncorrelated_to_the_last_stored_digit():
+    rows = np.random.default_rng(0).laplace(size=(130, 256)).astype(np.float32)
+    with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
+        (step,) = IndependentImages(60).fit(rows).frozen()
+    np.testing.assert_allclose(np.corrcoef(step.weights.T), np.eye(60), atol=2e-7)
 
 
 def test_each_cluster_is_the_smallest_sphere_that_a_general_solver_finds():

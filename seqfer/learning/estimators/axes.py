@@ -55,6 +55,7 @@ class IndependentImages(_Axes):
 
     def fit(self, rows: np.ndarray, labels: None = None) -> Self:
         faces = PCA(self.n_components, svd_solver="randomized", random_state=0).fit(rows)
-        images = FastICA(max_iter=60, tol=1e-3, random_state=0).fit_transform(faces.components_.T)
+        # Eigenfaces' singular values are all equal, and in single precision LAPACK's SVD sometimes fails on that.
+        images = FastICA(max_iter=60, tol=1e-3, random_state=0).fit_transform(faces.components_.T.astype(float))
         self.step_ = centred(images / np.linalg.norm(images, axis=0), faces.mean_)
         return self
