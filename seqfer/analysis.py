@@ -40,7 +40,7 @@ from seqfer.video.picture import Frame, Picture
 from seqfer.video.stills import open_footage
 
 _RELEASE = version("seqfer")  # once, since it takes a tenth as long as a photo does
-_BATCHES_AHEAD = 4  # in each of two stages: enough to ride out a search of the whole picture
+_BATCHES_AHEAD = 6  # enough to ride out a search of the whole picture
 _FRAMES_IN_BATCH = 8  # handed over one by one, small frames keep the threads waiting for each other
 _PIXELS_IN_BATCH = 4_000_000  # more would fill the memory with large frames
 
@@ -75,10 +75,11 @@ def analyze(
         gaze=gaze,
         keep_landmarks=keep_landmarks,
     )
-    # Decoding, the search for new faces and following the faces each have a thread.
-    decoded = prefetched(batched(video, _share_of_batch), _BATCHES_AHEAD)
-    searched = prefetched(([(frame, analysis.detect(frame)) for frame in each] for each in decoded), _BATCHES_AHEAD)
-    with one_thread_each(), closing(decoded), closing(searched):
+    # Decoding and the search for new faces run on one thread, and following the faces on this one.
+    searched = prefetched(
+        batched(((frame, analysis.detect(frame)) for frame in video), _share_of_batch), _BATCHES_AHEAD
+    )
+    with one_thread_each(), closing(searched):
         for frame, detections in chain.from_iterable(searched):
             analysis.feed(frame, detections)
             progress(video.path.name, frame.time, duration)
@@ -87,8 +88,8 @@ def analyze(
     return replace(result, footage=video)
 
 
-def _share_of_batch(frame: Frame) -> float:
-    return max(1 / _FRAMES_IN_BATCH, frame.picture.planes[0].size / _PIXELS_IN_BATCH)
+def _share_of_batch(searched: tuple[Frame, Detections]) -> float:
+    return max(1 / _FRAMES_IN_BATCH, searched[0].picture.planes[0].size / _PIXELS_IN_BATCH)
 
 
 def _checked_pixels(given: ArrayLike) -> np.ndarray:
