@@ -1,10 +1,12 @@
 from pathlib import Path
+from unittest.mock import patch
 
 import numpy as np
 import pytest
 from making import write_video
 
 import seqfer
+from seqfer.face.track import Track
 from seqfer.features.channels import PARTS, Signal, one_hot
 from seqfer.learning.datasets.dataset import Sample
 from seqfer.learning.fitting.clips import Clip, with_rated_parts
@@ -54,10 +56,23 @@ def test_frontal_goes_by_the_raters_in_training_and_test(own_dataset, tmp_path):
     assert set(scores.predictions["subject"]) == {"ben", "cleo", "dev"}
 
 
-@pytest.mark.parametrize("method", ["hybrid", "gabor-svm"])
-def test_classes_that_name_a_side_are_not_learned_from_mirror_images(sample_pictures, tmp_path, method):
-    for label, step in (("smirk left", 1), ("smirk right", -1)):
+def smirks(folder, sample_pictures, names):
+    """Three people's clips for each of two classes, of which one is the other's mirror image."""
+    for label, step in zip(names, (1, -1), strict=True):
         for index in range(3):
             pictures = [np.ascontiguousarray(each[:, ::step]) for each in sample_pictures[280 + 8 * index :][:4]]
-            write_video(tmp_path / label / f"person {'abc'[index]}" / "1.mp4", pictures)
-    assert seqfer.evaluate(tmp_path, method=method).accuracy == 1
+            write_video(folder / label / f"person {'abc'[index]}" / "1.mp4", pictures)
+    return folder
+
+
+def test_classes_that_name_a_side_are_told_apart(sample_pictures, tmp_path):
+    folder = smirks(tmp_path, sample_pictures, ["smirk left", "smirk right"])
+    assert seqfer.evaluate(folder, method="gabor-svm").accuracy == 1
+
+
+@pytest.mark.parametrize("run", [seqfer.train, seqfer.evaluate])
+@pytest.mark.parametrize(("names", "mirrored"), [(["smirk left", "smirk right"], False), (["smirk", "grin"], True)])
+def test_only_classes_that_name_no_side_are_learned_from_mirror_images(sample_pictures, tmp_path, run, names, mirrored):
+    with patch.object(Track, "mirrored", autospec=True, side_effect=Track.mirrored) as mirror:
+        run(smirks(tmp_path, sample_pictures, names))
+    assert mirror.called == mirrored
